@@ -1,0 +1,21 @@
+# One non-recursive build. Each folder lists its own files in a local.mk.
+
+ACLOCAL_AMFLAGS = -I m4
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir)/src -I$(srcdir)
+AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS) $(WERROR)
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+TESTS =
+CLEANFILES =
+EXTRA_DIST = LICENSE README.md dev pyproject.toml
+
+include include/local.mk
+include src/local.mk
+include src/tools/local.mk
+include examples/local.mk
+include docs/local.mk
+include tests/local.mk

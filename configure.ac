@@ -1,0 +1,49 @@
+AC_PREREQ([2.69])
+AC_INIT([Strata SHMEM], [0.1.0], [], [strata-shmem])
+AC_CONFIG_SRCDIR([include/shmem.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_CXX
+AM_PROG_AR
+AC_PROG_LN_S
+dnl Shared only: the program's data is remapped at start-up, and ours must not move with it.
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+
+AC_DEFUN([STRATA_REQUIRE],
+  [PKG_CHECK_MODULES([$1], [$2], [],
+    [AC_MSG_ERROR([$2 was not found; install $3, or add its folder to PKG_CONFIG_PATH])])])
+STRATA_REQUIRE([HWLOC], [hwloc >= 2.4], [libhwloc-dev])
+STRATA_REQUIRE([NUMA], [numa], [libnuma-dev])
+STRATA_REQUIRE([PMIX], [pmix >= 4.1], [libpmix-dev])
+
+PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+AC_PATH_PROGS([PYTEST], [pytest-3 pytest], [no])
+
+AC_ARG_ENABLE([werror],
+  [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes"
+AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
+AC_SUBST([WARNING_CFLAGS])
+AC_SUBST([WERROR])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+cat <<SUMMARY
+
+$PACKAGE_STRING
+  prefix                  $prefix
+  compilers               $CC, $CXX
+  hwloc                   $($PKG_CONFIG --modversion hwloc)
+  libnuma                 $($PKG_CONFIG --modversion numa)
+  PMIx                    $($PKG_CONFIG --modversion pmix)
+  Check (unit tests)      $have_check
+  pytest (other tests)    $PYTEST
+SUMMARY

@@ -1,0 +1,2 @@
+/* The SGI location of <pshmem.h>. */
+#include "../pshmem.h"

@@ -1,0 +1,2 @@
+/* The SGI location of <shmem.h>. */
+#include "../shmem.h"

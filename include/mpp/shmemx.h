@@ -1,0 +1,2 @@
+/* The SGI location of <shmemx.h>. */
+#include "../shmemx.h"

@@ -1,0 +1,27 @@
+/* Strata SHMEM's own extensions. */
+#ifndef STRATA_SHMEMX_H
+#define STRATA_SHMEMX_H
+
+#include "shmem.h"
+
+/* Why this thread's last space call failed, as one sentence; empty if none has. */
+STRATA_ROUTINE(const char *, shmemx_space_error, (void))
+
+/* Bytes in allocations, and the largest allocation that would succeed. Either may be NULL. */
+STRATA_ROUTINE(int, shmemx_space_get_usage,
+               (shmem_space_t space, size_t *used, size_t *largest_free))
+
+/* Free bytes of a kind near this PE; 0 where there is none. */
+STRATA_ROUTINE(size_t, shmemx_space_available, (shmem_space_kind_t kind))
+
+/* SHMEM_SPACE_INVALID for global data and private memory. */
+STRATA_ROUTINE(shmem_space_t, shmemx_space_of, (const void *ptr))
+
+/* Offsets are the same on every PE. Outside the space these give SIZE_MAX and NULL. */
+STRATA_ROUTINE(size_t, shmemx_space_offset, (shmem_space_t space, const void *ptr))
+STRATA_ROUTINE(void *, shmemx_space_address, (shmem_space_t space, size_t offset))
+
+/* SHMEM_SPACE_INVALID for a partition that is not set. */
+STRATA_ROUTINE(shmem_space_t, shmemx_partition_space, (int partition_id))
+
+#endif

@@ -1,0 +1,21 @@
+include tests/unit/local.mk
+include tests/api/local.mk
+
+# The parallel and system tests use an installed tree, as users do.
+STAGE = $(abs_builddir)/stage
+.PHONY: stage
+stage: all
+	$(AM_V_GEN)$(MAKE) $(AM_MAKEFLAGS) -s install DESTDIR='$(STAGE)' >/dev/null
+
+TESTS += tests/run-pytest
+tests/run-pytest.log: stage
+AM_TESTS_ENVIRONMENT = PYTEST='$(PYTEST)' STRATA_PREFIX='$(STAGE)$(prefix)' \
+	STRATA_BUILD='$(abs_builddir)'; export PYTEST STRATA_PREFIX STRATA_BUILD;
+
+.PHONY: test-programs
+test-programs: $(check_PROGRAMS)
+
+clean-local:
+	rm -rf '$(STAGE)'
+
+EXTRA_DIST += tests/run-pytest tests/harness.py tests/conftest.py tests/system
