@@ -1,0 +1,90 @@
+/* Finds the job's processes by their ancestry in /proc. A process group would not do: a child can
+ * leave one, and PEs have to stay in the shell's group to use the terminal. */
+#include "tools/oshrun/descendants.h"
+
+#include "tools/common/tool.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+struct process {
+    pid_t id, parent;
+};
+
+static pid_t parent_of(pid_t id)
+{
+    char path[32], text[256];
+    snprintf(path, sizeof path, "/proc/%d/stat", (int)id);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return 0;
+    ssize_t length = read(file, text, sizeof text - 1);
+    close(file);
+    text[length > 0 ? length : 0] = '\0';
+
+    /* "id (name) state parent ...", where the name may hold anything. */
+    const char *after_name = strrchr(text, ')');
+    size_t skipped = strlen(") S ");
+    if (!after_name || strlen(after_name) <= skipped) return 0;
+    return (pid_t)strtol(after_name + skipped, NULL, 10);
+}
+
+static size_t list_processes(struct process **list)
+{
+    size_t count = 0, capacity = 0;
+    DIR *folder = opendir("/proc");
+    if (!folder) return 0;
+    for (struct dirent *entry; (entry = readdir(folder));) {
+        pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (id <= 0) continue;
+        if (count == capacity) {
+            capacity = 2 * capacity + 256;
+            *list = strata_resize(*list, capacity * sizeof **list);
+        }
+        (*list)[count++] = (struct process){id, parent_of(id)};
+    }
+    closedir(folder);
+    return count;
+}
+
+int strata_descendants_signal(int signal_number, pid_t spared)
+{
+    struct process *list = NULL;
+    size_t count = list_processes(&list);
+
+    /* A breadth-first search that gathers what it finds at the front of the list. */
+    size_t found = 0, visited = 0;
+    for (pid_t parent = getpid();; parent = list[visited++].id) {
+        for (size_t i = found; i < count; i++) {
+            if (list[i].parent != parent || list[i].id == spared) continue;
+            struct process child = list[i];
+            list[i] = list[found];
+            list[found++] = child;
+        }
+        if (visited == found) break;
+    }
+
+    int sent = 0;
+    for (size_t i = 0; i < found; i++)
+        sent += kill(list[i].id, signal_number) == 0;
+    free(list);
+    return sent;
+}
+
+void strata_descendants_destroy(void)
+{
+    /* This stops short of a process that we may not signal, such as one run by sudo. */
+    while (strata_descendants_signal(SIGKILL, 0) > 0) {
+        nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
+        pid_t reaped;
+        while ((reaped = waitpid(-1, NULL, WNOHANG)) > 0)
+            continue;
+        if (reaped < 0) return;
+    }
+}
