@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -17,6 +18,9 @@
 struct process {
     pid_t id, parent;
 };
+
+static struct process *earlier_processes;
+static size_t earlier_count;
 
 static pid_t parent_of(pid_t id)
 {
@@ -53,6 +57,23 @@ static size_t list_processes(struct process **list)
     return count;
 }
 
+void strata_descendants_adopt(void)
+{
+    siginfo_t unused;
+    bool has_children = waitid(P_ALL, 0, &unused, WEXITED | WNOHANG | WNOWAIT) == 0;
+    earlier_count = has_children ? list_processes(&earlier_processes) : 0;
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+static bool was_here_before(const struct process *process)
+{
+    for (size_t i = 0; i < earlier_count; i++)
+        if (earlier_processes[i].id == process->id &&
+            earlier_processes[i].parent == process->parent)
+            return true;
+    return false;
+}
+
 int strata_descendants_signal(int signal_number, pid_t spared)
 {
     struct process *list = NULL;
@@ -62,7 +83,8 @@ int strata_descendants_signal(int signal_number, pid_t spared)
     size_t found = 0, visited = 0;
     for (pid_t parent = getpid();; parent = list[visited++].id) {
         for (size_t i = found; i < count; i++) {
-            if (list[i].parent != parent || list[i].id == spared) continue;
+            if (list[i].parent != parent || list[i].id == spared || was_here_before(&list[i]))
+                continue;
             struct process child = list[i];
             list[i] = list[found];
             list[found++] = child;

@@ -1,8 +1,12 @@
-/* Every process below this one. The caller is a subreaper, so none can leave the tree. */
+/* Every process below this one. Under a subreaper, none can leave the tree. */
 #ifndef STRATA_OSHRUN_DESCENDANTS_H
 #define STRATA_OSHRUN_DESCENDANTS_H
 
 #include <sys/types.h>
+
+/* Makes this process a subreaper. Children that it already has, such as the tee in
+ * `oshrun ... > >(tee log)`, are not the job's, and are left alone from now on. */
+void strata_descendants_adopt(void);
 
 /* Leaves out `spared` and everything below it; 0 spares nobody. Returns how many were sent. */
 int strata_descendants_signal(int signal_number, pid_t spared);

@@ -14,7 +14,8 @@
 /* A signal that the caller ignores, as nohup does, stays ignored. */
 static void add_forwarded_signals(sigset_t *set)
 {
-    static const int forwarded[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
+    static const int forwarded[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
+                                    SIGUSR1, SIGUSR2, SIGALRM, SIGTSTP};
     for (size_t i = 0; i < sizeof forwarded / sizeof *forwarded; i++) {
         struct sigaction action;
         sigaction(forwarded[i], NULL, &action);
@@ -22,13 +23,32 @@ static void add_forwarded_signals(sigset_t *set)
     }
 }
 
+static void relay(pid_t supervisor, int number)
+{
+    sigqueue(supervisor, STRATA_RELAY_SIGNAL, (union sigval){.sival_int = number});
+}
+
+/* The shell is watching this process, so it has to stop as the PEs do. */
+static void stop_until_continued(void)
+{
+    sigset_t stop;
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGTSTP);
+    raise(SIGTSTP);
+    sigprocmask(SIG_UNBLOCK, &stop, NULL);
+    sigprocmask(SIG_BLOCK, &stop, NULL);
+}
+
 static _Noreturn void wait_for(pid_t supervisor, const sigset_t *awaited)
 {
     int status;
     while (waitpid(supervisor, &status, WNOHANG) != supervisor) {
         int number = sigwaitinfo(awaited, NULL);
-        if (number > 0 && number != SIGCHLD)
-            sigqueue(supervisor, STRATA_RELAY_SIGNAL, (union sigval){.sival_int = number});
+        if (number > 0 && number != SIGCHLD) relay(supervisor, number);
+        if (number == SIGTSTP) {
+            stop_until_continued();
+            relay(supervisor, SIGCONT);
+        }
     }
     /* A supervisor that failed may have left orphans, and they are ours now. */
     if (status != 0 && waitpid(-1, NULL, WNOHANG) >= 0) strata_descendants_destroy();
@@ -53,12 +73,12 @@ void strata_front_split(struct strata_front *front)
     sigprocmask(SIG_BLOCK, &blocked, &front->original_mask);
 
     front->id = getpid();
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    strata_descendants_adopt();
     pid_t supervisor = strata_must(fork(), "start the job's supervisor");
     if (supervisor > 0) wait_for(supervisor, &awaited);
 
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
-    /* SIGCONT gets through even if the job was stopped with Ctrl-Z. */
+    strata_descendants_adopt();
+    /* SIGCONT gets through even if the job has been stopped. */
     prctl(PR_SET_PDEATHSIG, SIGCONT);
     /* Under another name, it outlives `killall -9 oshrun` for long enough to clear up. */
     prctl(PR_SET_NAME, "strata-job");

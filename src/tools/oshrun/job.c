@@ -162,8 +162,8 @@ double strata_job_advance(struct strata_job *job)
     if (strata_now() >= job->blame_at) {
         job->blame_at = INFINITY;
         if (!job->stop_signal) {
-            strata_say("PE %d's program ended without calling shmem_finalize, under a wrapper "
-                       "that is still running",
+            strata_say("PE %d left the job without calling shmem_finalize: its program ended under "
+                       "a wrapper, or called exec",
                        job->lost_pe);
             strata_job_end(job, STRATA_EXIT_FAILURE, 0);
         }

@@ -51,6 +51,6 @@ int main(int argc, char **argv)
     raise_file_limit(&launch.original_file_limit, options->pes);
 
     strata_front_split(&launch.front);
-    /* The server has made no files, so it needs no orderly shutdown. */
+    /* libpmix's threads are still running, so no exit handler may. */
     _exit(strata_supervise(&launch));
 }

@@ -10,9 +10,11 @@
 #include <inttypes.h>
 #include <pmix.h>
 #include <pmix_server.h>
+#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <time.h>
 #include <unistd.h>
 
 static pmix_nspace_t job_name;
@@ -56,6 +58,20 @@ static pmix_status_t on_abort(const pmix_proc_t *client, void *object, int statu
     report((struct strata_event){STRATA_ABORTED, (int)client->rank, status});
     if (done) done(PMIX_SUCCESS, done_data);
     return PMIX_SUCCESS;
+}
+
+/* libpmix serves requests to clean up files by itself, but only if its host has this callback. */
+static pmix_status_t on_job_control(const pmix_proc_t *client, const pmix_proc_t targets[],
+                                    size_t target_count, const pmix_info_t directives[],
+                                    size_t directive_count, pmix_info_cbfunc_t done,
+                                    void *done_data)
+{
+    return PMIX_ERR_NOT_SUPPORTED;
+}
+
+static void on_deregistered(pmix_status_t status, void *semaphore)
+{
+    if (semaphore) sem_post(semaphore);
 }
 
 static void on_lost_connection(size_t handler, pmix_status_t status, const pmix_proc_t *source,
@@ -103,6 +119,8 @@ static void choose_components(void)
     setenv("PMIX_MCA_psec", "native", 1);
     /* Otherwise news of a lost connection is held back for a second. */
     setenv("PMIX_MCA_pmix_event_caching_window", "0", 1);
+    /* Otherwise Open MPI 4, seeing no mpirun, makes each PE an MPI job of its own. */
+    setenv("OMPI_MCA_schizo", "^orte", 0);
 }
 
 static void init_server(hwloc_topology_t topology)
@@ -111,6 +129,7 @@ static void init_server(hwloc_topology_t topology)
         .client_connected = on_connect,
         .client_finalized = on_finalize,
         .abort = on_abort,
+        .job_control = on_job_control,
     };
     pmix_info_t info[3] = {0};
     bool no = false;
@@ -171,4 +190,21 @@ void strata_server_free_environment(char **environment)
     for (char **entry = environment; *entry; entry++)
         free(*entry);
     free(environment);
+}
+
+void strata_server_stop(int pes)
+{
+    static sem_t finished;
+    sem_init(&finished, 0, 0);
+    for (int pe = 0; pe < pes; pe++) {
+        pmix_proc_t process = process_of(pe);
+        PMIx_server_deregister_client(&process, on_deregistered, NULL);
+    }
+    PMIx_server_deregister_nspace(job_name, on_deregistered, &finished);
+
+    /* A server that is stuck must not keep a finished job alive. */
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec++;
+    sem_timedwait(&finished, &deadline);
 }

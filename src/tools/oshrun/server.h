@@ -18,4 +18,7 @@ int strata_server_start(int pes, hwloc_topology_t topology);
 char **strata_server_environment(int pe);
 void strata_server_free_environment(char **environment);
 
+/* Removes the files that PEs registered for clean-up, as MPI libraries do. */
+void strata_server_stop(int pes);
+
 #endif

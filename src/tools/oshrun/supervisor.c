@@ -83,8 +83,8 @@ static void forward(struct supervisor *self, int number)
 {
     if (sigismember(&self->sent_to_group, number)) {
         sigdelset(&self->sent_to_group, number);
-    } else if (asks_for_stop(number)) {
-        expect_stop(self, number);
+    } else if (asks_for_stop(number) || number == SIGTSTP || number == SIGCONT) {
+        if (asks_for_stop(number)) expect_stop(self, number);
         strata_descendants_signal(number, 0); /* a wrapper script would not pass it on */
     } else {
         for (int pe = 0; pe < self->job.started && self->job.running > 0; pe++)
@@ -205,6 +205,7 @@ int strata_supervise(const struct strata_launch *launch)
     strata_output_start(options->pes, options->tag_output);
 
     run_processes(&self);
+    strata_server_stop(options->pes);
     bool is_written = finish_output(&self);
 
     int status = self.job.status, error = strata_output_error();
@@ -213,8 +214,8 @@ int strata_supervise(const struct strata_launch *launch)
         if (status == 0) status = STRATA_EXIT_FAILURE;
     }
     /* A job that lost output, or that never wholly started, has not succeeded. */
-    if (status == 0 && (!is_written || self.job.started < options->pes))
-        status = self.job.stop_signal ? STRATA_EXIT_SIGNAL_BASE + self.job.stop_signal
-                                      : STRATA_EXIT_TIMEOUT;
+    if (status == 0 && self.job.stop_signal && (!is_written || self.job.started < options->pes))
+        return STRATA_EXIT_SIGNAL_BASE + self.job.stop_signal;
+    if (status == 0 && !is_written) return STRATA_EXIT_TIMEOUT;
     return status;
 }
