@@ -62,3 +62,6 @@ StrataSHMEMConfig.cmake: src/tools/packaging/StrataSHMEMConfig.cmake.in Makefile
 	$(fill_in_paths)
 StrataSHMEMConfigVersion.cmake: src/tools/packaging/StrataSHMEMConfigVersion.cmake.in Makefile
 	$(fill_in_paths)
+
+toolmandir = $(mandir)/man1
+dist_toolman_DATA = docs/man/oshcc.1 docs/man/oshc++.1 docs/man/oshrun.1

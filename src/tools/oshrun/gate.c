@@ -11,6 +11,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -41,10 +42,13 @@ void strata_gate_note_finalize(int pe)
     finalizes[pe]++;
 }
 
+/* Goes by name, because libpmix's other thread may be closing the descriptor. */
 static ino_t inode_of(int descriptor)
 {
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
     struct stat about;
-    return fstat(descriptor, &about) == 0 && S_ISSOCK(about.st_mode) ? about.st_ino : 0;
+    return stat(path, &about) == 0 && S_ISSOCK(about.st_mode) ? about.st_ino : 0;
 }
 
 static bool any_socket_is_open(void)
@@ -92,7 +96,10 @@ int accept(int listener, __SOCKADDR_ARG address, socklen_t *restrict length)
     setsockopt(connection, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
 
     wait_for_last_round();
-    admitted = strata_resize(admitted, (admitted_count + 1) * sizeof *admitted);
-    admitted[admitted_count++] = (struct admitted){connection, inode_of(connection)};
+    ino_t inode = inode_of(connection);
+    if (inode) {
+        admitted = strata_resize(admitted, (admitted_count + 1) * sizeof *admitted);
+        admitted[admitted_count++] = (struct admitted){connection, inode};
+    }
     return connection;
 }

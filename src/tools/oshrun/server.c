@@ -95,12 +95,18 @@ static void choose_job_name(void)
     snprintf(job_name, sizeof job_name, "strata-%016" PRIx64 "%016" PRIx64, secret[0], secret[1]);
 }
 
-/* When oshrun is itself part of a job, that job's server is none of our PEs' business. */
-static void forget_outer_job(void)
+/* An outer job's server is none of our PEs' business, and a site's choice of interface must not
+ * take our server off loopback. */
+static bool is_foreign_setting(const char *entry)
+{
+    if (strata_starts_with(entry, "PMIX_MCA_")) return strata_starts_with(entry, "PMIX_MCA_ptl");
+    return strata_starts_with(entry, "PMIX_") && !strata_starts_with(entry, "PMIX_INSTALL_PREFIX=");
+}
+
+static void forget_foreign_settings(void)
 {
     for (char **entry = environ; *entry;) {
-        if (!strata_starts_with(*entry, "PMIX_") || strata_starts_with(*entry, "PMIX_MCA_") ||
-            strata_starts_with(*entry, "PMIX_INSTALL_PREFIX=") || !strchr(*entry, '=')) {
+        if (!is_foreign_setting(*entry) || !strchr(*entry, '=')) {
             entry++;
             continue;
         }
@@ -133,7 +139,7 @@ static void init_server(hwloc_topology_t topology)
     };
     pmix_info_t info[3] = {0};
     bool no = false;
-    PMIx_Info_load(&info[0], PMIX_SERVER_REMOTE_CONNECTIONS, &no, PMIX_BOOL);
+    PMIx_Info_load(&info[0], PMIX_TCP_IF_INCLUDE, "lo", PMIX_STRING);
     PMIx_Info_load(&info[1], PMIX_SERVER_TOOL_SUPPORT, &no, PMIX_BOOL);
     /* Lent, not copied. Without it libpmix loads a topology of its own, with every device. */
     static pmix_topology_t lent = {.source = "hwloc"};
@@ -159,7 +165,7 @@ int strata_server_start(int pes, hwloc_topology_t topology)
 {
     strata_open_pipe(event_pipe);
     choose_job_name();
-    forget_outer_job();
+    forget_foreign_settings();
     choose_components();
     strata_gate_start(pes);
     init_server(topology);
