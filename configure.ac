@@ -22,6 +22,8 @@ STRATA_REQUIRE([HWLOC], [hwloc >= 2.4], [libhwloc-dev])
 STRATA_REQUIRE([NUMA], [numa], [libnuma-dev])
 STRATA_REQUIRE([PMIX], [pmix >= 4.1], [libpmix-dev])
 
+AC_CHECK_LIB([dl], [dlopen], [AC_SUBST([DL_LIBS], [-ldl])])
+
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 AC_PATH_PROGS([PYTEST], [pytest-3 pytest], [no])

@@ -1,0 +1,125 @@
+# Arithmetic wraps because reductions may overflow; the simd pragma needs no OpenMP runtime.
+LIBRARY_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-strict-aliasing -fwrapv -fopenmp-simd
+
+# Everything below the entry points. The unit tests link this too.
+noinst_LTLIBRARIES += libstrata.la
+libstrata_la_CFLAGS = $(LIBRARY_CFLAGS) $(HWLOC_CFLAGS) $(NUMA_CFLAGS) $(PMIX_CFLAGS)
+libstrata_la_LIBADD = $(HWLOC_LIBS) $(NUMA_LIBS) $(PMIX_LIBS) $(DL_LIBS)
+libstrata_la_SOURCES = \
+	spaces/allocator.c \
+	spaces/allocator.h \
+	spaces/config.c \
+	spaces/config.h \
+	spaces/kinds.c \
+	spaces/kinds.h \
+	spaces/lookup.c \
+	spaces/lookup.h \
+	spaces/partitions.c \
+	spaces/partitions.h \
+	spaces/placement.c \
+	spaces/placement.h \
+	src/base/launcher.c \
+	src/base/launcher.h \
+	src/base/message.c \
+	src/base/message.h \
+	src/base/settings.c \
+	src/base/settings.h \
+	src/base/system.c \
+	src/base/system.h \
+	src/base/text.c \
+	src/base/text.h \
+	src/base/thread.c \
+	src/base/thread.h \
+	src/base/util.h \
+	src/base/wait.c \
+	src/base/wait.h \
+	src/collectives/alltoall.c \
+	src/collectives/broadcast.c \
+	src/collectives/collect.c \
+	src/collectives/collectives.h \
+	src/collectives/kernels.c \
+	src/collectives/kernels.h \
+	src/collectives/reduce.c \
+	src/collectives/scan.c \
+	src/collectives/share.c \
+	src/collectives/share.h \
+	src/collectives/steps.h \
+	src/core/active_set.c \
+	src/core/active_set.h \
+	src/core/condition.c \
+	src/core/condition.h \
+	src/core/context.c \
+	src/core/context.h \
+	src/core/control.c \
+	src/core/control.h \
+	src/core/ending.c \
+	src/core/ending.h \
+	src/core/exchange.c \
+	src/core/exchange.h \
+	src/core/globals.c \
+	src/core/globals.h \
+	src/core/group.h \
+	src/core/heap.c \
+	src/core/heap.h \
+	src/core/job.c \
+	src/core/job.h \
+	src/core/lock.c \
+	src/core/lock.h \
+	src/core/mailbox.c \
+	src/core/mailbox.h \
+	src/core/nodes.c \
+	src/core/nodes.h \
+	src/core/operations.c \
+	src/core/operations.h \
+	src/core/partitions.c \
+	src/core/partitions.h \
+	src/core/route.c \
+	src/core/route.h \
+	src/core/space.c \
+	src/core/space.h \
+	src/core/space_attach.c \
+	src/core/space_create.c \
+	src/core/split.c \
+	src/core/split.h \
+	src/core/stall.c \
+	src/core/stall.h \
+	src/core/team.c \
+	src/core/team.h \
+	src/core/tree.c \
+	src/core/tree.h \
+	src/core/window.c \
+	src/core/window.h \
+	transports/region.c \
+	transports/region.h \
+	transports/shm/access.c \
+	transports/shm/access.h \
+	transports/shm/arena.c \
+	transports/shm/arena.h \
+	transports/shm/freeze.c \
+	transports/shm/freeze.h \
+	transports/shm/globals.c \
+	transports/shm/globals.h \
+	transports/shm/image.c \
+	transports/shm/image.h \
+	transports/shm/slices.c \
+	transports/shm/slices.h \
+	transports/transport.h
+
+lib_LTLIBRARIES += libshmem.la
+libshmem_la_CFLAGS = $(LIBRARY_CFLAGS)
+libshmem_la_LIBADD = libstrata.la
+# Never unloaded: exit and fork handlers point into it.
+libshmem_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(srcdir)/src/libshmem.map -Wl,-z,nodelete
+EXTRA_libshmem_la_DEPENDENCIES = src/libshmem.map
+EXTRA_DIST += src/libshmem.map
+libshmem_la_SOURCES = \
+	src/api/atomics.c \
+	src/api/collectives.c \
+	src/api/contexts.c \
+	src/api/define.h \
+	src/api/memory.c \
+	src/api/rma.c \
+	src/api/setup.c \
+	src/api/spaces.c \
+	src/api/sync.c \
+	src/api/teams.c

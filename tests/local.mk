@@ -8,7 +8,7 @@ stage: all
 	$(AM_V_GEN)$(MAKE) $(AM_MAKEFLAGS) -s install DESTDIR='$(STAGE)' >/dev/null
 
 TESTS += tests/run-pytest
-tests/run-pytest.log: stage
+check_DATA = stage
 AM_TESTS_ENVIRONMENT = PYTEST='$(PYTEST)' STRATA_PREFIX='$(STAGE)$(prefix)' \
 	STRATA_BUILD='$(abs_builddir)'; export PYTEST STRATA_PREFIX STRATA_BUILD;
 

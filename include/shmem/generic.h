@@ -20,7 +20,8 @@
 #define STRATA_TEAM_CALL(table, suffix, ...) \
     _Generic(*STRATA_SECOND(__VA_ARGS__) table(STRATA_CASE, suffix))(__VA_ARGS__)
 
-/* A context is told by its type, since counting arguments trips over compound literals. */
+/* A context is told by its type. A compound literal with commas needs parentheses only as one of the
+ * first two arguments. */
 #define STRATA_CTX_CALL(table, suffix, ...) \
     STRATA_CTX_SELECT(table, suffix, STRATA_FIRST(__VA_ARGS__), STRATA_SECOND(__VA_ARGS__))(__VA_ARGS__)
 #define STRATA_CTX_SELECT(table, suffix, first, second) \

@@ -1,0 +1,40 @@
+/* Keeps the granule table. */
+#include "spaces/lookup.h"
+
+#include <sys/mman.h>
+
+struct strata_extent *strata_lookup_table[STRATA_GRANULES];
+
+static void fill(const struct strata_extent *extent, struct strata_extent *entry)
+{
+    uintptr_t first = (uintptr_t)extent->base >> STRATA_GRANULE_BITS;
+    uintptr_t last = ((uintptr_t)extent->base + extent->size - 1) >> STRATA_GRANULE_BITS;
+    for (uintptr_t granule = first; granule <= last; granule++)
+        strata_lookup_table[granule % STRATA_GRANULES] = entry;
+}
+
+void strata_lookup_add(struct strata_extent *extent)
+{
+    fill(extent, extent);
+}
+
+void strata_lookup_remove(const struct strata_extent *extent)
+{
+    fill(extent, NULL);
+}
+
+char *strata_lookup_reserve(size_t before, size_t after)
+{
+    if (strata_sum(before, after) >> STRATA_ADDRESS_BITS != 0) return NULL;
+    /* Holding whole granules for a moment proves that the program's own data is in none of them. */
+    size_t length = before + STRATA_GRANULE + strata_align_up(after, STRATA_GRANULE);
+    char *start = mmap(NULL, length, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (start == MAP_FAILED) return NULL;
+
+    size_t excess = strata_align_down((uintptr_t)start + before + STRATA_GRANULE, STRATA_GRANULE) -
+                    ((uintptr_t)start + before);
+    char *point = start + excess + before, *end = point + after;
+    munmap(start, excess);
+    if (end < start + length) munmap(end, (size_t)(start + length - end));
+    return point;
+}

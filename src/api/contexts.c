@@ -1,0 +1,83 @@
+/* Entry points for contexts, sessions, fence and quiet. */
+#include "api/define.h"
+#include "core/context.h"
+#include "core/team.h"
+
+static int create(const char *routine, shmem_team_t team, long options, shmem_ctx_t *ctx)
+{
+    struct shmem_team *members = strata_team_of(routine, team);
+    struct strata_reason why;
+    *ctx = members ? strata_ctx_create(members, options, &why) : SHMEM_CTX_INVALID;
+    if (members && !*ctx) strata_debug("%s: %s", routine, why.text);
+    return *ctx == SHMEM_CTX_INVALID;
+}
+
+API(int, shmem_ctx_create, (long options, shmem_ctx_t *ctx))
+{
+    return create(ROUTINE, SHMEM_TEAM_WORLD, options, ctx);
+}
+
+API(int, shmem_team_create_ctx, (shmem_team_t team, long options, shmem_ctx_t *ctx))
+{
+    return create(ROUTINE, team, options, ctx);
+}
+
+API(void, shmem_ctx_destroy, (shmem_ctx_t ctx))
+{
+    struct shmem_ctx *found = strata_ctx_of(ROUTINE, ctx);
+    if (found == &strata_default_ctx)
+        strata_fatal(ROUTINE, "the default context cannot be destroyed; destroy only created ones");
+    if (found) strata_ctx_destroy(found);
+}
+
+API(int, shmem_ctx_get_team, (shmem_ctx_t ctx, shmem_team_t *team))
+{
+    const struct shmem_ctx *found = strata_ctx_of(ROUTINE, ctx);
+    *team = found ? strata_team_handle(found->team) : SHMEM_TEAM_INVALID;
+    return found == NULL;
+}
+
+/* A batch is sent when it is full, however many operations are to come. */
+API(void, shmem_ctx_session_start,
+    (shmem_ctx_t ctx, long options, const shmem_ctx_session_config_t *config, long config_mask))
+{
+    (void)config, (void)config_mask;
+    struct shmem_ctx *found = strata_ctx_of(ROUTINE, ctx);
+    if (found)
+        strata_ctx_set_session(found, __atomic_load_n(&found->session_options, __ATOMIC_RELAXED) |
+                                          options);
+}
+
+API(void, shmem_ctx_session_stop, (shmem_ctx_t ctx))
+{
+    struct shmem_ctx *found = strata_ctx_of(ROUTINE, ctx);
+    if (found) strata_ctx_set_session(found, 0);
+}
+
+API(void, shmem_fence, (void))
+{
+    strata_job_require(ROUTINE);
+    strata_ctx_fence(&strata_default_ctx);
+}
+
+API(void, shmem_ctx_fence, (shmem_ctx_t ctx))
+{
+    const struct shmem_ctx *found = strata_ctx_of(ROUTINE, ctx);
+    if (found) strata_ctx_fence(found);
+}
+
+API(void, shmem_quiet, (void))
+{
+    strata_job_require(ROUTINE);
+    strata_ctx_quiet(&strata_default_ctx);
+}
+
+API(void, shmem_ctx_quiet, (shmem_ctx_t ctx))
+{
+    const struct shmem_ctx *found = strata_ctx_of(ROUTINE, ctx);
+    if (found) strata_ctx_quiet(found);
+}
+
+CTX_API(void, _pe_quiet, (const int *target_pes, size_t npes),
+        const struct shmem_ctx *found = strata_ctx_of(ROUTINE, ctx);
+        if (found) strata_ctx_quiet_pes(ROUTINE, found, target_pes, npes);)

@@ -1,0 +1,28 @@
+/* The PMIx client: who this PE is, and an exchange of values before the PEs can reach each other.
+ * With no launcher the job is this process alone. */
+#ifndef STRATA_BASE_LAUNCHER_H
+#define STRATA_BASE_LAUNCHER_H
+
+#include "base/util.h"
+
+struct strata_launch {
+    int rank;
+    int size;
+    int host_size; /* PEs on this machine */
+    bool launched;
+};
+
+struct strata_launch strata_launcher_connect(void);
+void strata_launcher_disconnect(void);
+
+/* What is published before strata_launcher_exchange, a collective, can be fetched after it. */
+void strata_launcher_publish(const char *key, const void *value, size_t size);
+void strata_launcher_exchange(void);
+
+/* The caller frees the result. `size` may be NULL. */
+void *strata_launcher_fetch(int rank, const char *key, size_t *size);
+
+/* Ends every PE. */
+_Noreturn void strata_launcher_abort(int status);
+
+#endif

@@ -1,0 +1,33 @@
+/* The environment variables: one table defines, parses and documents them. */
+#ifndef STRATA_BASE_SETTINGS_H
+#define STRATA_BASE_SETTINGS_H
+
+#include "base/message.h"
+#include "base/text.h"
+
+#include <stdio.h>
+
+#define STRATA_SETTING_UNSET SIZE_MAX
+#define STRATA_PARTITION_SETTING "SYMMETRIC_PARTITION"
+
+/* A text has length 0 where its variable is not set. */
+struct strata_settings {
+    size_t symmetric_size; /* or STRATA_SETTING_UNSET */
+    bool version;
+    bool info;
+    bool debug;
+    struct strata_text memory_kinds;
+};
+extern struct strata_settings strata_settings;
+
+bool strata_settings_read(struct strata_reason *why);
+
+/* Warns of each variable whose name is one typo away from a setting's. */
+void strata_settings_suggest(void);
+
+void strata_settings_describe(FILE *out);
+
+/* What follows SHMEM_ or SMA_ in a variable's name; NULL if it starts with neither. */
+const char *strata_settings_stem(const char *name);
+
+#endif

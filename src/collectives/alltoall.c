@@ -1,0 +1,38 @@
+/* All-to-all. Every block has one receiver, so each member sends its blocks straight there; the
+ * transport gathers the small ones that go to one node. */
+#include "collectives/steps.h"
+
+static size_t span(size_t elements, ptrdiff_t stride, size_t width)
+{
+    return strata_product(strata_sum(strata_product(elements - 1, (size_t)stride), 1), width);
+}
+
+void strata_alltoall(struct shmem_team *team, void *dest, const void *source, ptrdiff_t dest_stride,
+                     ptrdiff_t source_stride, size_t count, size_t width)
+{
+    if (count == 0) return;
+    if (dest_stride < 1 || source_stride < 1)
+        strata_fatal(team->routine, "the strides are %td and %td; both must be at least 1",
+                     dest_stride, source_stride);
+    size_t elements = strata_product(count, (size_t)team->group.size);
+    const struct strata_operands operands =
+        strata_operands(team, dest, span(elements, dest_stride, width), source,
+                        span(elements, source_stride, width));
+    const struct strata_blocks blocks = {dest_stride * (ptrdiff_t)width,
+                                         source_stride * (ptrdiff_t)width, width, count};
+
+    strata_team_sync(team);
+    /* Each starts at itself, so that no member is everyone's first target. */
+    for (int n = 0; n < team->group.size; n++) {
+        int rank = (team->rank + n) % team->group.size;
+        const char *block =
+            (const char *)source + (size_t)rank * count * (size_t)blocks.source_stride;
+        struct strata_route route = strata_member(
+            team, rank, operands.dest, (size_t)team->rank * count * (size_t)blocks.dest_stride);
+        if (dest_stride == 1 && source_stride == 1)
+            strata_route_put(&route, block, count * width, STRATA_BY_QUIET);
+        else
+            strata_route_put_blocks(&route, block, &blocks);
+    }
+    strata_settle(team);
+}

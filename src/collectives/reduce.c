@@ -1,0 +1,69 @@
+/* Reduction. Large data is reduced within each node, then among the leaders. */
+#include "collectives/share.h"
+
+/* Some members, all of which work; the first `receivers` get the result. */
+struct round {
+    const int *ranks;
+    int count;
+    int own_index;
+    int receivers;
+    bool crosses_network;
+};
+
+static void reduce_share(const struct shmem_team *team, const struct round *round,
+                         const struct strata_operands *operands, size_t size, size_t width,
+                         strata_combine_fn *combine)
+{
+    struct strata_share share =
+        strata_share_begin(size, round->own_index, round->count, round->crosses_network);
+    while (strata_share_next(&share)) {
+        const void *result =
+            strata_share_read(&share, team, round->ranks[0], operands->source, share.total);
+        for (int i = 1; i < round->count; i++) {
+            combine(
+                share.total, result,
+                strata_share_read(&share, team, round->ranks[i], operands->source, share.scratch),
+                share.size / width);
+            result = share.total;
+        }
+        for (int i = 0; i < round->receivers; i++)
+            strata_share_write(&share, team, round->ranks[i], operands->dest, result);
+    }
+}
+
+static void reduce_large(struct shmem_team *team, const struct strata_operands *operands,
+                         void *dest, size_t size, size_t width, strata_combine_fn *combine)
+{
+    bool is_one_node = team->node_count == 1;
+    const struct round on_node = {team->local_ranks, team->local_count, team->local_index,
+                                  is_one_node ? team->local_count : 1, false};
+    strata_tree_sync(team);
+    reduce_share(team, &on_node, operands, size, width, combine);
+    strata_team_sync(team);
+    if (is_one_node) return;
+
+    const struct round leaders = {team->leader_ranks, team->node_count, team->node_index,
+                                  team->node_count, true};
+    if (strata_team_is_leader(team))
+        reduce_share(team, &leaders, &(struct strata_operands){operands->dest, operands->dest},
+                     size, width, combine);
+    strata_settle(team);
+    strata_copy_from_leader(team, operands->dest, dest, size);
+}
+
+void strata_reduce(struct shmem_team *team, void *dest, const void *source, size_t count,
+                   size_t width, strata_combine_fn *combine)
+{
+    size_t size = strata_product(count, width);
+    const struct strata_operands operands = strata_operands(team, dest, size, source, size);
+    if (size > STRATA_CELL_BYTES && !strata_share_is_needless(team, size)) {
+        reduce_large(team, &operands, dest, size, width, combine);
+        return;
+    }
+    for (size_t done = 0; done < size; done += STRATA_CELL_BYTES) {
+        size_t piece = strata_min(size - done, STRATA_CELL_BYTES);
+        strata_team_reduce(
+            team, (char *)dest + done, (const char *)source + done,
+            &(struct strata_reduction){combine, piece == size ? count : piece / width, piece});
+    }
+}

@@ -1,0 +1,34 @@
+/* Divides a large reduction or scan among workers. Each combines its own share of the elements from
+ * every member, in rank order, and nobody else touches that share. So the result is the same on
+ * every PE and every run, and the source may be the destination. */
+#ifndef STRATA_COLLECTIVES_SHARE_H
+#define STRATA_COLLECTIVES_SHARE_H
+
+#include "collectives/steps.h"
+
+/* A share is walked in tiles that stay in the cache, or that are worth a round trip. */
+struct strata_share {
+    size_t offset; /* of the tile, in bytes */
+    size_t size;   /* of the tile */
+    size_t end;
+    size_t tile_limit;
+    char *total;   /* a tile of private memory */
+    char *scratch; /* another */
+};
+
+/* Whether data of this size is quicker in cells, one after another. */
+bool strata_share_is_needless(const struct shmem_team *team, size_t size);
+
+struct strata_share strata_share_begin(size_t size, int worker, int worker_count,
+                                       bool crosses_network);
+
+/* Moves to the next tile. After the last it frees the share's memory and returns false. */
+bool strata_share_next(struct strata_share *share);
+
+/* A member's part of the tile: in place if it is mapped, else fetched into `buffer`. */
+const void *strata_share_read(const struct strata_share *share, const struct shmem_team *team,
+                              int rank, struct strata_place place, void *buffer);
+void strata_share_write(const struct strata_share *share, const struct shmem_team *team, int rank,
+                        struct strata_place place, const void *data);
+
+#endif

@@ -1,0 +1,90 @@
+/* Waiting on and testing this PE's symmetric variables. */
+#ifndef STRATA_CORE_CONDITION_H
+#define STRATA_CORE_CONDITION_H
+
+#include "core/stall.h"
+
+#include <shmem/sync.h>
+
+struct strata_condition {
+    const char *routine;
+    size_t width;
+    bool is_signed;
+    int comparison;
+};
+
+/* A set of variables. Each is compared with values[i * value_step]. */
+struct strata_variables {
+    const void *first;
+    size_t count;
+    const int *excluded; /* may be NULL */
+    const void *values;
+    size_t value_step;
+};
+
+enum strata_patience { STRATA_TEST, STRATA_WAIT };
+
+/* These return what the API's _all, _any and _some routines do. */
+bool strata_condition_all(struct strata_condition condition, const struct strata_variables *set,
+                          enum strata_patience patience);
+size_t strata_condition_any(struct strata_condition condition, const struct strata_variables *set,
+                            enum strata_patience patience);
+size_t strata_condition_some(struct strata_condition condition, const struct strata_variables *set,
+                             enum strata_patience patience, size_t *indices);
+
+void strata_condition_check(const char *routine, const void *variables, size_t size,
+                            int comparison);
+
+/* Pairs with the release of whatever signalled: a fence, an atomic or a transport. */
+STRATA_INLINE uint64_t strata_condition_load(const void *variable, size_t width)
+{
+    return strata_shm_load(variable, width, __ATOMIC_ACQUIRE);
+}
+
+STRATA_INLINE bool strata_condition_holds(struct strata_condition condition, uint64_t found,
+                                          uint64_t value)
+{
+    enum { LESS = 1, EQUAL = 2, GREATER = 4 };
+    static const unsigned char accepted[] = {
+        [SHMEM_CMP_EQ] = EQUAL,   [SHMEM_CMP_NE] = LESS | GREATER,
+        [SHMEM_CMP_GT] = GREATER, [SHMEM_CMP_GE] = GREATER | EQUAL,
+        [SHMEM_CMP_LT] = LESS,    [SHMEM_CMP_LE] = LESS | EQUAL};
+    /* Flipping the sign bit turns signed order into unsigned order. */
+    uint64_t sign = (uint64_t)condition.is_signed << (8 * condition.width - 1);
+    unsigned order = found == value ? EQUAL : (found ^ sign) < (value ^ sign) ? LESS : GREATER;
+    return (accepted[condition.comparison] & order) != 0;
+}
+
+STRATA_INLINE void strata_condition_check_one(struct strata_condition condition,
+                                              const void *variable)
+{
+    char *mapped;
+    if (strata_unlikely(!strata_route_scalar(variable, strata_job.pe, false, &mapped) ||
+                        condition.comparison < SHMEM_CMP_EQ || condition.comparison > SHMEM_CMP_LE))
+        strata_condition_check(condition.routine, variable, condition.width, condition.comparison);
+}
+
+STRATA_INLINE bool strata_condition_test(struct strata_condition condition, const void *variable,
+                                         uint64_t value)
+{
+    strata_condition_check_one(condition, variable);
+    if (strata_condition_holds(condition, strata_condition_load(variable, condition.width), value))
+        return true;
+    strata_wait_once();
+    return false;
+}
+
+/* Returns the value that met the condition. */
+STRATA_INLINE uint64_t strata_condition_await(struct strata_condition condition,
+                                              const void *variable, uint64_t value)
+{
+    struct strata_wait wait = {0};
+    strata_condition_check_one(condition, variable);
+    for (;;) {
+        uint64_t found = strata_condition_load(variable, condition.width);
+        if (strata_condition_holds(condition, found, value)) return found;
+        if (strata_wait_step(&wait, NULL)) strata_stall_note(&wait);
+    }
+}
+
+#endif

@@ -1,0 +1,67 @@
+/* Contexts: a numbering of PEs, and a channel whose operations are ordered and completed together.
+ */
+#ifndef STRATA_CORE_CONTEXT_H
+#define STRATA_CORE_CONTEXT_H
+
+#include "core/job.h"
+
+#include <shmem/contexts.h>
+
+enum { STRATA_MAX_CONTEXTS = 4096 };
+
+struct shmem_ctx {
+    struct strata_group group;      /* empty once destroyed */
+    struct strata_channel *channel; /* NULL in a job on one node */
+    struct shmem_team *team;
+    long options;
+    long session_options;
+    bool is_bound;
+    uint64_t bound_region; /* the id of the only space that the program will target */
+};
+
+extern struct shmem_ctx strata_default_ctx STRATA_HIDDEN;
+
+/* For the fast path: the world number of the context's `pe`, or one that no region accepts. */
+STRATA_INLINE int strata_ctx_world_pe(shmem_ctx_t ctx, int pe)
+{
+    if (ctx == SHMEM_CTX_DEFAULT) return pe;
+    if (strata_unlikely(ctx == SHMEM_CTX_INVALID || (unsigned)pe >= (unsigned)ctx->group.size))
+        return -1;
+    return strata_group_pe(&ctx->group, pe);
+}
+
+/* NULL for SHMEM_CTX_INVALID; fatal for any other handle that is not a live context. */
+struct shmem_ctx *strata_ctx_of(const char *routine, shmem_ctx_t handle);
+
+/* Fatal unless `pe` is in the context's team. Returns its world number. */
+int strata_ctx_check_pe(const char *routine, const struct shmem_ctx *ctx, int pe);
+
+void strata_contexts_open(void);
+void strata_contexts_close(void);
+
+/* NULL on failure. */
+struct shmem_ctx *strata_ctx_create(struct shmem_team *team, long options,
+                                    struct strata_reason *why);
+void strata_ctx_destroy(struct shmem_ctx *ctx);
+void strata_ctx_destroy_those_of(const struct shmem_team *team);
+
+void strata_ctx_set_session(struct shmem_ctx *ctx, long options);
+void strata_ctx_fence(const struct shmem_ctx *ctx);
+void strata_ctx_quiet_pes(const char *routine, const struct shmem_ctx *ctx, const int *pes,
+                          size_t count);
+void strata_ctx_quiet_all(void);
+
+/* Enough before a barrier, whose own atomic makes stores to this node visible. */
+STRATA_INLINE void strata_ctx_complete(const struct shmem_ctx *ctx)
+{
+    if (ctx->channel) strata_job.network->quiet(ctx->channel);
+}
+
+STRATA_INLINE void strata_ctx_quiet(const struct shmem_ctx *ctx)
+{
+    strata_ctx_complete(ctx);
+    /* Pairs with the fence or atomic by which another PE learns that this quiet has returned. */
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+
+#endif

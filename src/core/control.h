@@ -1,0 +1,82 @@
+/* The library's own symmetric memory. Each PE has a header, and a numbered block for each of its
+ * teams. Pages are committed as blocks come into use. */
+#ifndef STRATA_CORE_CONTROL_H
+#define STRATA_CORE_CONTROL_H
+
+#include "core/route.h"
+
+#include <stdalign.h>
+
+enum {
+    STRATA_MAX_TEAMS = 1024,
+    STRATA_MAX_SPACES = 1024,
+    STRATA_MAX_ACTIVE_SETS = 256,
+    /* A space keeps its team's block after the team is destroyed. The rest are for the predefined
+     * teams, and for active sets that are used once. */
+    STRATA_BLOCKS = STRATA_MAX_TEAMS + STRATA_MAX_SPACES + STRATA_MAX_ACTIVE_SETS + 64,
+
+    /* A node's members meet in a tree. */
+    STRATA_TREE_RADIX_BITS = 3,
+    STRATA_TREE_LEVELS = 3,
+    STRATA_JUNCTION_WORDS = 3,
+
+    STRATA_CELL_BYTES = 496,
+    /* CPUs fetch lines in pairs. */
+    STRATA_APART = 2 * STRATA_CACHE_LINE
+};
+
+struct strata_control_header {
+    struct strata_pe_status {
+        uint32_t departures; /* how often this PE has come to the end of the job */
+        int32_t exit_status;
+        uint64_t stall; /* see stall.c */
+    } status;
+    uint32_t alarm; /* see ending.c */
+    uint32_t flushed;
+    uint32_t first_error;
+    alignas(STRATA_APART) uint32_t sleepers; /* on this PE's locks and mailboxes */
+};
+
+/* Where up to eight subtrees meet. The contributions of a few, if each is one word, share the
+ * counter's cache line, which halves the time of such a reduction. */
+struct strata_junction {
+    alignas(STRATA_APART) uint32_t arrivals;
+    uint32_t sleepers;
+    uint64_t words[2][STRATA_JUNCTION_WORDS];
+};
+
+struct strata_cell {
+    uint64_t full; /* in a mailbox */
+    alignas(16) char data[STRATA_CELL_BYTES];
+};
+
+/* Whatever comes in pairs is used in turns: a member may begin the next collective while another
+ * still reads the last one's data, but not the one after that. */
+struct strata_team_block {
+    uint32_t holders; /* members on this node that have not released the team */
+    struct strata_junction junctions[STRATA_TREE_LEVELS];
+    struct strata_cell parts[STRATA_TREE_LEVELS][2];
+    struct strata_cell mailboxes[];
+};
+
+/* The mailboxes of a block, in order. */
+struct strata_mailboxes {
+    int scan;       /* one for each doubling of the PEs */
+    int broadcast;  /* one */
+    int leaders[2]; /* two, and one for each doubling of the nodes */
+    int count;
+};
+extern struct strata_mailboxes strata_mailboxes;
+extern struct strata_region *strata_control;
+
+/* Creates or joins the node's shared memory. Collective. */
+void strata_control_open(void);
+void strata_control_close(void);
+
+struct strata_place strata_control_block_place(int block);
+
+/* These two are for PEs of this node. */
+struct strata_control_header *strata_control_header(int pe);
+struct strata_team_block *strata_control_block(int pe, int block);
+
+#endif

@@ -1,0 +1,18 @@
+/* Ending the whole job early, for shmem_global_exit or a fatal error, with every PE's output kept.
+ */
+#ifndef STRATA_CORE_ENDING_H
+#define STRATA_CORE_ENDING_H
+
+#include "base/util.h"
+
+void strata_ending_open(void);
+void strata_ending_close(void);
+
+/* Runs this PE's exit handlers first. */
+_Noreturn void strata_ending_global_exit(int status);
+bool strata_ending_is_exiting(void);
+
+/* An exit handler that waits for other PEs would otherwise wait for ever. */
+void strata_ending_give_up_if_exiting(void);
+
+#endif

@@ -1,0 +1,187 @@
+/* Starts and ends the library, and ends it for a program that exits without doing so. */
+#include "core/job.h"
+
+#include "base/settings.h"
+#include "base/system.h"
+#include "config.h"
+#include "core/active_set.h"
+#include "core/context.h"
+#include "core/ending.h"
+#include "core/exchange.h"
+#include "core/globals.h"
+#include "core/nodes.h"
+#include "core/partitions.h"
+#include "core/stall.h"
+#include "spaces/kinds.h"
+
+#include <shmem/setup.h>
+#include <stdio_ext.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct strata_job strata_job;
+
+static pthread_mutex_t life_lock = PTHREAD_MUTEX_INITIALIZER;
+static int open_calls;
+static bool ends_implicitly;
+static bool has_departed;
+
+void strata_job_not_running(const char *routine)
+{
+    if (strata_job.state == STRATA_FORKED)
+        strata_fatal(
+            routine,
+            "this process is a child of a PE, not a PE; call OpenSHMEM in the parent only");
+    if (strata_job.state == STRATA_FINALIZED)
+        strata_fatal(routine,
+                     "called after shmem_finalize; move the call, or call shmem_init again");
+    strata_fatal(routine, "called before shmem_init; call shmem_init first");
+}
+
+/* The child's errors and its exit are its own affair. */
+static void after_fork_in_child(void)
+{
+    if (strata_job.state != STRATA_RUNNING) return;
+    strata_job.state = STRATA_FORKED;
+    strata_messages.first_error = NULL;
+    strata_messages.end_job = NULL;
+}
+
+/* Other threads and later exit handlers may still use the library, so this frees nothing. A PE that
+ * fails without start_pes's promise just goes, and the launcher ends the job. */
+static void on_program_exit(int status, void *unused)
+{
+    (void)unused;
+    if (strata_job.state != STRATA_RUNNING || has_departed || strata_ending_is_exiting()) return;
+    if (status != 0 && !ends_implicitly) return;
+    fflush(NULL);
+    strata_stall_depart("exit", status);
+    has_departed = true;
+    strata_launcher_disconnect();
+}
+
+/* A pipe is fully buffered by default, which delays a PE's lines and loses them in a crash. */
+static void buffer_output_by_line(void)
+{
+    struct stat output;
+    if (fstat(STDOUT_FILENO, &output) != 0 ||
+        !(S_ISFIFO(output.st_mode) || S_ISSOCK(output.st_mode)))
+        return;
+    /* glibc gives an unbuffered stream a buffer of one byte. */
+    if (__fbufsize(stdout) == 1) return;
+    fflush(stdout);
+    setvbuf(stdout, NULL, _IOLBF, 0);
+}
+
+static void read_settings(const char *routine)
+{
+    struct strata_reason why;
+    if (!strata_settings_read(&why) || !strata_partitions_configure(&why) ||
+        !strata_kinds_configure(strata_settings.memory_kinds, &why))
+        strata_fatal_once(routine, "%s", why.text);
+    strata_messages.debug = strata_settings.debug;
+}
+
+static void introduce(void)
+{
+    strata_settings_suggest();
+    if (strata_settings.version || strata_settings.info)
+        printf("%s (OpenSHMEM %d.%d)\n", PACKAGE_STRING, SHMEM_MAJOR_VERSION, SHMEM_MINOR_VERSION);
+    if (strata_settings.info) {
+        strata_settings_describe(stdout);
+        strata_partitions_describe(stdout);
+    }
+    fflush(stdout);
+}
+
+static void bring_up(const char *routine)
+{
+    int program_threads = strata_system_thread_count();
+    strata_wait_configure(false, NULL);
+    strata_messages.end_job = strata_launcher_abort;
+    const struct strata_launch launch = strata_launcher_connect();
+    strata_job = (struct strata_job){.pe = launch.rank, .pe_count = launch.size};
+    strata_messages.pe = launch.rank;
+    if (launch.launched) buffer_output_by_line();
+    read_settings(routine);
+
+    strata_nodes_discover(&launch);
+    if (strata_job.node_count > 1)
+        strata_fatal_once(
+            routine, "the job spans %d machines and there is no network transport; run it on one",
+            strata_job.node_count);
+    strata_control_open();
+    strata_ending_open();
+    strata_teams_open();
+    strata_contexts_open();
+    strata_job.library_threads = strata_system_thread_count() - program_threads;
+    strata_globals_open(program_threads > 1);
+    strata_partitions_open();
+
+    bool crowded = strata_nodes_crowded(&launch);
+    strata_wait_configure(!crowded, strata_job.network ? strata_job.network->progress : NULL);
+    if (strata_job.pe == 0) {
+        strata_debug("%d PEs on %d node(s); waits %s", strata_job.pe_count, strata_job.node_count,
+                     crowded ? "yield at once, since PEs outnumber cores"
+                             : "spin before they yield");
+        introduce();
+    }
+    strata_team_sync(strata_world);
+    __atomic_store_n(&strata_job.state, STRATA_RUNNING, __ATOMIC_RELEASE);
+}
+
+static void take_down(const char *routine)
+{
+    if (!has_departed) strata_stall_depart(routine, 0);
+    __atomic_store_n(&strata_job.state, STRATA_FINALIZED, __ATOMIC_RELEASE);
+    strata_contexts_close();
+    strata_spaces_close();
+    strata_partitions_close();
+    strata_globals_close();
+    strata_active_sets_close();
+    strata_teams_close();
+    strata_ending_close();
+    strata_control_close();
+    strata_kinds_forget();
+    strata_nodes_forget();
+    strata_launcher_disconnect();
+    has_departed = ends_implicitly = false;
+}
+
+static void watch_process(void)
+{
+    on_exit(on_program_exit, NULL);
+    pthread_atfork(NULL, NULL, after_fork_in_child);
+}
+
+void strata_job_start(const char *routine, int thread_level, bool implicit_end)
+{
+    static pthread_once_t watching = PTHREAD_ONCE_INIT;
+    if (strata_job.state == STRATA_FORKED) strata_job_not_running(routine);
+    pthread_mutex_lock(&life_lock);
+    if (open_calls == 0) bring_up(routine);
+    /* After the transport has started, so that the handler runs before any that it registered. */
+    pthread_once(&watching, watch_process);
+    if (!implicit_end || open_calls == 0) open_calls++;
+    ends_implicitly |= implicit_end;
+    if (thread_level > strata_job.thread_level) strata_job.thread_level = thread_level;
+    pthread_mutex_unlock(&life_lock);
+}
+
+void strata_job_finish(const char *routine)
+{
+    /* These come from exit handlers, and from libraries that finalize to be safe. */
+    if (strata_job.state == STRATA_FORKED || strata_job.state == STRATA_FINALIZED ||
+        strata_ending_is_exiting())
+        return;
+    strata_job_require(routine);
+    pthread_mutex_lock(&life_lock);
+    if (--open_calls == 0) {
+        take_down(routine);
+    } else if (!has_departed) {
+        strata_ctx_quiet(&strata_default_ctx);
+        strata_team_sync(strata_team_enter(routine, SHMEM_TEAM_WORLD));
+    }
+    pthread_mutex_unlock(&life_lock);
+}

@@ -1,0 +1,114 @@
+/* A queue lock after Mellor-Crummey and Scott, so each PE waits on its own memory. One half of the
+ * long, on the home PE, names the last PE in the queue. The other half, on each PE, names its
+ * successor and says whether its turn has come. A PE is named by its number plus one. */
+#include "core/lock.h"
+
+#include "core/context.h"
+#include "core/space.h"
+#include "core/stall.h"
+
+enum half { TAIL = 0, LINK = sizeof(uint32_t) };
+#define GRANTED (UINT32_C(1) << 31)
+
+struct lock {
+    const char *routine;
+    struct strata_place place;
+    int home;
+    uint32_t *link;
+};
+
+static struct lock open_lock(const char *routine, long *address)
+{
+    struct strata_place place = strata_locate_own(routine, address, sizeof *address, STRATA_WRITE);
+    const struct shmem_space *space = place.region->space;
+    return (struct lock){routine, place, space ? space->lock_home : 0,
+                         (uint32_t *)((char *)address + LINK)};
+}
+
+STRATA_INLINE uint32_t update(const struct lock *lock, enum half half, int pe,
+                              enum strata_atomic_op op, uint32_t operand, uint32_t expected)
+{
+    const struct strata_atomic atomic = {op, sizeof(uint32_t), operand, expected};
+    struct strata_route route =
+        strata_route_to(lock->routine, strata_place_plus(lock->place, half), pe);
+    uint32_t old = 0;
+    strata_route_atomic(&route, atomic, &old, STRATA_ON_RETURN);
+    return old;
+}
+
+static void tell(const struct lock *lock, int pe, uint32_t bits)
+{
+    update(lock, LINK, pe, STRATA_ADD, bits, 0);
+    char *slice = strata_region_slice(lock->place.region, pe);
+    if (slice)
+        strata_wait_wake((uint32_t *)(slice + lock->place.offset + LINK),
+                         &strata_control_header(pe)->sleepers);
+}
+
+/* Pairs with the atomic in tell(). */
+static uint32_t read_link(const struct lock *lock)
+{
+    return __atomic_load_n(lock->link, __ATOMIC_ACQUIRE);
+}
+
+static void await_turn(const struct lock *lock, int predecessor)
+{
+    struct strata_wake_signal signal = {lock->link, 0,
+                                        &strata_control_header(strata_job.pe)->sleepers};
+    struct strata_wait wait = {0};
+    while (!((signal.seen = read_link(lock)) & GRANTED)) {
+        if (!strata_wait_step(&wait, strata_job_is_neighbour(predecessor) ? &signal : NULL))
+            continue;
+        strata_stall_note(&wait);
+        if (strata_stall_has_departed(predecessor) && !(read_link(lock) & GRANTED))
+            strata_stall_abandoned(lock->routine, predecessor);
+    }
+}
+
+static uint32_t own_name(void)
+{
+    return (uint32_t)strata_job.pe + 1;
+}
+
+void strata_lock_set(const char *routine, long *address)
+{
+    const struct lock lock = open_lock(routine, address);
+    uint32_t last = update(&lock, TAIL, lock.home, STRATA_SWAP, own_name(), 0);
+    if (last == 0) return;
+    if (last == own_name())
+        strata_fatal(routine, "this PE already holds or awaits the lock at %p; clear it first",
+                     (void *)address);
+    if (last > (uint32_t)strata_job.pe_count)
+        strata_fatal(
+            routine,
+            "the lock at %p holds other data; set it to 0 on every PE before its first use",
+            (void *)address);
+    tell(&lock, (int)last - 1, own_name());
+    await_turn(&lock, (int)last - 1);
+}
+
+bool strata_lock_try(const char *routine, long *address)
+{
+    const struct lock lock = open_lock(routine, address);
+    if (update(&lock, TAIL, lock.home, STRATA_COMPARE_SWAP, own_name(), 0) == 0) return true;
+    strata_wait_once();
+    return false;
+}
+
+void strata_lock_clear(const char *routine, long *address)
+{
+    const struct lock lock = open_lock(routine, address);
+    strata_ctx_complete(&strata_default_ctx);
+    uint32_t successor = read_link(&lock) & ~GRANTED;
+    if (successor == 0) {
+        uint32_t last = update(&lock, TAIL, lock.home, STRATA_COMPARE_SWAP, 0, own_name());
+        if (last == 0)
+            strata_fatal(routine, "the lock at %p is not set; clear it once", (void *)address);
+        /* Unless this PE was last, one has joined the queue and is about to say so. */
+        struct strata_wait wait = {0};
+        while (last != own_name() && (successor = read_link(&lock) & ~GRANTED) == 0)
+            if (strata_wait_step(&wait, NULL)) strata_stall_note(&wait);
+    }
+    __atomic_store_n(lock.link, 0, __ATOMIC_RELAXED);
+    if (successor != 0) tell(&lock, (int)successor - 1, GRANTED);
+}

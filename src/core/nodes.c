@@ -1,0 +1,101 @@
+/* A node is the PEs of one machine. Nodes are numbered in the order of their first PEs. */
+#include "core/nodes.h"
+
+#include "base/system.h"
+#include "core/exchange.h"
+#include "core/job.h"
+#include "transports/region.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int neighbour_table[STRATA_MAX_NODE_PES];
+
+struct resident {
+    uint64_t host;
+    int pe;
+};
+
+static int by_host_then_pe(const void *left, const void *right)
+{
+    const struct resident *a = left, *b = right;
+    return a->host != b->host ? (a->host > b->host) - (a->host < b->host) : a->pe - b->pe;
+}
+
+static void number_machines(int *node_of)
+{
+    int count = strata_job.pe_count;
+    uint64_t host = strata_system_host_id();
+    strata_launcher_publish("host", &host, sizeof host);
+    strata_launcher_exchange();
+
+    struct resident *residents = strata_allocate((size_t)count, sizeof *residents);
+    for (int pe = 0; pe < count; pe++) {
+        uint64_t *fetched = strata_launcher_fetch(pe, "host", NULL);
+        residents[pe] = (struct resident){*fetched, pe};
+        free(fetched);
+    }
+    qsort(residents, (size_t)count, sizeof *residents, by_host_then_pe);
+    /* First each PE's first neighbour, which always precedes it; then that one's number. */
+    for (int i = 0, first = 0; i < count; i++) {
+        if (residents[i].host != residents[first].host) first = i;
+        node_of[residents[i].pe] = residents[first].pe;
+    }
+    free(residents);
+    for (int pe = 0, nodes = 0; pe < count; pe++)
+        node_of[pe] = node_of[pe] == pe ? nodes++ : node_of[node_of[pe]];
+}
+
+static void list_neighbours(void)
+{
+    int count = 0;
+    for (int pe = 0; pe < strata_job.pe_count; pe++) {
+        if (!strata_job_is_neighbour(pe)) continue;
+        if (count == STRATA_MAX_NODE_PES)
+            strata_fatal_once("shmem_init",
+                              "a node has more than %d PEs; start fewer, or use more nodes",
+                              STRATA_MAX_NODE_PES);
+        neighbour_table[count++] = pe;
+    }
+    bool consecutive = neighbour_table[count - 1] - neighbour_table[0] == count - 1;
+    strata_job.neighbours = consecutive ? (struct strata_group){neighbour_table[0], 1, count, NULL}
+                                        : (struct strata_group){0, 1, count, neighbour_table};
+}
+
+void strata_nodes_discover(const struct strata_launch *launch)
+{
+    strata_job.node_count = 1;
+    if (launch->host_size < launch->size) {
+        int *node_of = strata_job.node_of = strata_allocate((size_t)launch->size, sizeof(int));
+        number_machines(node_of);
+        for (int pe = 0; pe < launch->size; pe++)
+            if (node_of[pe] == strata_job.node_count) strata_job.node_count++;
+    }
+    list_neighbours();
+}
+
+void strata_nodes_forget(void)
+{
+    free(strata_job.node_of);
+    strata_job.node_of = NULL;
+}
+
+bool strata_nodes_crowded(const struct strata_launch *launch)
+{
+    cpu_set_t cpus;
+    /* This fails only with more CPUs than the set holds. */
+    if (sched_getaffinity(0, sizeof cpus, &cpus) != 0) memset(&cpus, 0xff, sizeof cpus);
+    struct shmem_team *machine =
+        launch->host_size == launch->size ? strata_world : strata_node_team;
+    strata_team_merge(machine, &cpus, sizeof cpus);
+    size_t cores = strata_min((size_t)CPU_COUNT(&cpus), strata_system_cpu_quota());
+    return (size_t)machine->group.size > cores;
+}
+
+struct strata_region *strata_nodes_new_region(size_t size)
+{
+    const struct strata_group *node = &strata_job.neighbours;
+    return strata_region_create(size, strata_group_pe(node, 0),
+                                strata_group_pe(node, node->size - 1));
+}

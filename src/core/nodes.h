@@ -1,0 +1,19 @@
+/* Finds out which PEs share memory. */
+#ifndef STRATA_CORE_NODES_H
+#define STRATA_CORE_NODES_H
+
+#include "base/launcher.h"
+
+struct strata_region;
+
+/* Fills in the nodes and neighbours of strata_job. Collective. */
+void strata_nodes_discover(const struct strata_launch *launch);
+void strata_nodes_forget(void);
+
+/* Whether the machine has more PEs than cores that they may use. Collective. */
+bool strata_nodes_crowded(const struct strata_launch *launch);
+
+/* An empty region that has room for the slices of this node. */
+struct strata_region *strata_nodes_new_region(size_t size);
+
+#endif

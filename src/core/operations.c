@@ -1,0 +1,146 @@
+/* The checked path of puts, gets and atomics. A transfer of nothing may have NULL pointers. */
+#include "core/operations.h"
+
+#include <shmem/signals.h>
+
+static struct strata_route resolve(const char *routine, shmem_ctx_t handle, const void *address,
+                                   size_t size, int pe, enum strata_access access)
+{
+    const struct shmem_ctx *ctx = strata_ctx_of(routine, handle);
+    if (!ctx)
+        strata_fatal(routine, "the context is SHMEM_CTX_INVALID; check that creating it succeeded");
+    int world_pe = strata_ctx_check_pe(routine, ctx, pe);
+    struct strata_route route =
+        strata_route_to(routine, strata_locate(routine, address, size, access), world_pe);
+    route.channel = ctx->channel;
+    return route;
+}
+
+/* Networks refuse a misaligned atomic, each in its own obscure way. */
+static struct strata_route resolve_word(const char *routine, shmem_ctx_t ctx, const void *address,
+                                        struct strata_atomic atomic, int pe)
+{
+    struct strata_route route = resolve(routine, ctx, address, atomic.width, pe,
+                                        atomic.op == STRATA_FETCH ? STRATA_READ : STRATA_WRITE);
+    if ((uintptr_t)address % atomic.width != 0)
+        strata_fatal(routine, "address %p is not a multiple of %u; align the variable to its size",
+                     address, atomic.width);
+    return route;
+}
+
+static bool has_work(const char *routine, const void *buffer, size_t size)
+{
+    strata_job_require(routine);
+    if (size != 0 && !buffer)
+        strata_fatal(routine, "the local buffer is NULL; check that allocating it succeeded");
+    return size != 0;
+}
+
+void strata_put_routed(void *dest, const void *source, size_t size, int pe, shmem_ctx_t ctx,
+                       const char *routine, enum strata_completion completion)
+{
+    if (!has_work(routine, source, size)) return;
+    struct strata_route route = resolve(routine, ctx, dest, size, pe, STRATA_WRITE);
+    strata_route_put(&route, source, size, completion);
+}
+
+void strata_get_routed(void *dest, const void *source, size_t size, int pe, shmem_ctx_t ctx,
+                       const char *routine, enum strata_completion completion)
+{
+    if (!has_work(routine, dest, size)) return;
+    struct strata_route route = resolve(routine, ctx, source, size, pe, STRATA_READ);
+    strata_route_get(&route, dest, size, completion);
+}
+
+void strata_put_word_routed(void *dest, uint64_t value, int pe, size_t width, shmem_ctx_t ctx,
+                            const char *routine)
+{
+    strata_put_routed(dest, &value, width, pe, ctx, routine, STRATA_ON_RETURN);
+}
+
+uint64_t strata_get_word_routed(const void *source, int pe, size_t width, shmem_ctx_t ctx,
+                                const char *routine)
+{
+    uint64_t value = 0;
+    strata_get_routed(&value, source, width, pe, ctx, routine, STRATA_ON_RETURN);
+    return value;
+}
+
+void strata_atomic_routed(const void *dest, struct strata_atomic atomic, int pe, shmem_ctx_t ctx,
+                          const char *routine, void *result, enum strata_completion completion)
+{
+    struct strata_route route = resolve_word(routine, ctx, dest, atomic, pe);
+    strata_route_atomic(&route, atomic, result, completion);
+}
+
+void strata_put_signal(const char *routine, shmem_ctx_t ctx, void *dest, const void *source,
+                       size_t size, uint64_t *signal_word, uint64_t signal, int signal_op, int pe,
+                       enum strata_completion completion)
+{
+    if (strata_unlikely(signal_op != SHMEM_SIGNAL_SET && signal_op != SHMEM_SIGNAL_ADD))
+        strata_fatal(routine,
+                     "signal operation %d is unknown; use SHMEM_SIGNAL_SET or SHMEM_SIGNAL_ADD",
+                     signal_op);
+    const struct strata_atomic atomic = {signal_op == SHMEM_SIGNAL_SET ? STRATA_SWAP : STRATA_ADD,
+                                         sizeof *signal_word, signal, 0};
+    int world_pe = strata_ctx_world_pe(ctx, pe);
+    char *mapped, *mapped_signal;
+    if (strata_route_bytes(dest, size, world_pe, &mapped) && strata_likely(source) &&
+        strata_route_scalar(signal_word, world_pe, true, &mapped_signal)) {
+        strata_shm_copy(mapped, source, size);
+        strata_shm_atomic(mapped_signal, atomic, false);
+        return;
+    }
+    struct strata_route signal_route = resolve_word(routine, ctx, signal_word, atomic, pe);
+    struct strata_route route = has_work(routine, source, size)
+                                    ? resolve(routine, ctx, dest, size, pe, STRATA_WRITE)
+                                    : signal_route;
+    strata_route_put_signal(&route, source, size, &signal_route, atomic, completion);
+}
+
+static struct strata_blocks in_bytes(struct strata_strides strides)
+{
+    struct strata_blocks blocks = {(ptrdiff_t)((size_t)strides.dest * strides.width),
+                                   (ptrdiff_t)((size_t)strides.source * strides.width),
+                                   strata_product(strides.block_length, strides.width),
+                                   strides.block_count};
+    if (blocks.dest_stride == blocks.source_stride && (size_t)strides.dest == strides.block_length)
+        return (struct strata_blocks){0, 0, strata_product(blocks.size, blocks.count), 1};
+    return blocks;
+}
+
+/* Checks the whole span of the blocks. Older programs pass strides below 1, which do no harm. */
+static struct strata_route resolve_blocks(const char *routine, shmem_ctx_t ctx, const void *first,
+                                          ptrdiff_t stride, struct strata_strides strides, int pe,
+                                          enum strata_access access)
+{
+    size_t step = strata_product(stride < 0 ? -(size_t)stride : (size_t)stride, strides.width);
+    size_t reach = strata_product(step, strides.block_count - 1), back = stride < 0 ? reach : 0;
+    struct strata_route route =
+        resolve(routine, ctx, (const void *)((uintptr_t)first - back),
+                strata_sum(reach, strata_product(strides.block_length, strides.width)), pe, access);
+    route.place.offset += back;
+    if (route.mapped) route.mapped += back;
+    return route;
+}
+
+void strata_put_strided(const char *routine, shmem_ctx_t ctx, void *dest, const void *source,
+                        struct strata_strides strides, int pe)
+{
+    if (!has_work(routine, source, strata_product(strides.block_length, strides.block_count)))
+        return;
+    struct strata_route route =
+        resolve_blocks(routine, ctx, dest, strides.dest, strides, pe, STRATA_WRITE);
+    struct strata_blocks blocks = in_bytes(strides);
+    strata_route_put_blocks(&route, source, &blocks);
+}
+
+void strata_get_strided(const char *routine, shmem_ctx_t ctx, void *dest, const void *source,
+                        struct strata_strides strides, int pe)
+{
+    if (!has_work(routine, dest, strata_product(strides.block_length, strides.block_count))) return;
+    struct strata_route route =
+        resolve_blocks(routine, ctx, source, strides.source, strides, pe, STRATA_READ);
+    struct strata_blocks blocks = in_bytes(strides);
+    strata_route_get_blocks(&route, dest, &blocks);
+}

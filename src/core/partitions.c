@@ -1,0 +1,114 @@
+/* Partition 0, or else 1, is the default heap. Where 1 is not set it names the default heap too. */
+#include "core/partitions.h"
+
+#include "base/settings.h"
+#include "core/exchange.h"
+#include "spaces/partitions.h"
+
+#include <unistd.h>
+
+/* Pages are committed as they are touched, so this costs nothing unless a transport pins them. */
+#define DEFAULT_HEAP_SIZE (4 * STRATA_GIB)
+#define DEFAULT_PINNED_HEAP_SIZE (128 * STRATA_MIB)
+
+static struct strata_partition partitions[SHMEM_MAX_PARTITIONS];
+static struct shmem_space *spaces[SHMEM_MAX_PARTITIONS];
+/* The last entry is for every ID that is out of range. */
+static bool warned[SHMEM_MAX_PARTITIONS + 1];
+
+bool strata_partitions_configure(struct strata_reason *why)
+{
+    return strata_partitions_read(environ, partitions, why);
+}
+
+static int size_default_heap(void)
+{
+    int id = partitions[0].config.size != 0 ? 0 : 1;
+    struct strata_partition *heap = &partitions[id];
+    size_t setting = strata_settings.symmetric_size;
+    if (heap->config.size == 0) heap->variable = strata_text_of("SHMEM_SYMMETRIC_SIZE");
+    if (setting != STRATA_SETTING_UNSET)
+        heap->config.size = strata_max(heap->config.size, strata_max(setting, 1));
+    else if (heap->config.size == 0)
+        heap->config.size = strata_job.network && strata_job.network->pins_memory
+                                ? DEFAULT_PINNED_HEAP_SIZE
+                                : DEFAULT_HEAP_SIZE;
+    return id;
+}
+
+static void require_same_everywhere(void)
+{
+    uint64_t hash = STRATA_HASH_SEED;
+    for (int id = 0; id < SHMEM_MAX_PARTITIONS; id++)
+        hash = strata_hash(hash, &partitions[id].config.size, sizeof partitions[id].config.size);
+    if (strata_team_first_difference(strata_world, &hash, 1) >= 0)
+        strata_fatal_once(
+            "shmem_init",
+            "the PEs disagree on SHMEM_SYMMETRIC_SIZE or on the SHMEM_SYMMETRIC_PARTITION "
+            "variables; give every node the same, with the launcher's -x if need be");
+}
+
+void strata_partitions_open(void)
+{
+    int heap_id = size_default_heap();
+    require_same_everywhere();
+    for (int id = 0; id < SHMEM_MAX_PARTITIONS; id++) {
+        if (partitions[id].config.size == 0) continue;
+        char variable[64];
+        struct strata_reason why;
+        snprintf(variable, sizeof variable, "%.*s", STRATA_QUOTE(partitions[id].variable));
+        spaces[id] = strata_space_create(strata_world, &partitions[id].config, variable, &why);
+        if (!spaces[id]) strata_fatal_once("shmem_init", "%s: %s", variable, why.text);
+    }
+    strata_default_space = spaces[heap_id];
+    if (!spaces[1]) spaces[1] = strata_default_space;
+}
+
+void strata_partitions_close(void)
+{
+    strata_partitions_clear(partitions);
+    memset((void *)spaces, 0, sizeof spaces);
+    memset(warned, 0, sizeof warned);
+}
+
+static bool is_id(int id)
+{
+    return id >= 0 && id <= SHMEM_MAX_PARTITION_ID;
+}
+
+struct shmem_space *strata_partition_space(int id)
+{
+    return is_id(id) ? spaces[id] : NULL;
+}
+
+struct shmem_space *strata_partition_for_allocation(const char *routine, int id)
+{
+    strata_job_require(routine);
+    if (strata_partition_space(id)) return spaces[id];
+    struct strata_reason *why = strata_space_error();
+    if (is_id(id))
+        strata_refuse(why, "SHMEM_SYMMETRIC_PARTITION%d is not set; set it to size=1G, for example",
+                      id);
+    else
+        strata_refuse(why, "there can be no SHMEM_SYMMETRIC_PARTITION%d; use an ID from 0 to %d",
+                      id, SHMEM_MAX_PARTITION_ID);
+    if (strata_job.pe == 0 && !__atomic_exchange_n(&warned[is_id(id) ? id : SHMEM_MAX_PARTITIONS],
+                                                   true, __ATOMIC_RELAXED))
+        strata_warn(routine, "%s", why->text);
+    return NULL;
+}
+
+void strata_partitions_describe(FILE *out)
+{
+    fputs("Heaps on PE 0:\n", out);
+    for (int id = 0; id < SHMEM_MAX_PARTITIONS; id++) {
+        if (partitions[id].config.size == 0) continue;
+        const shmem_space_config_t *got = &spaces[id]->config;
+        fprintf(out, "  partition %d%s: %s in %s, %s pages", id,
+                spaces[id] == strata_default_space ? " (the default heap)" : "",
+                STRATA_SIZE(got->size), strata_kind_name(got->kind), STRATA_SIZE(got->pgsize));
+        if (strata_config_numa_node(got) >= 0)
+            fprintf(out, ", NUMA node %d", strata_config_numa_node(got));
+        fputc('\n', out);
+    }
+}

@@ -1,0 +1,165 @@
+/* Checks an operation's target and sends it by the path that belongs to that memory. */
+#include "core/route.h"
+
+#include "core/context.h"
+#include "transports/shm/image.h"
+
+static const char *noun_for(const struct strata_region *region)
+{
+    return region->space ? "space" : "program's global data";
+}
+
+struct strata_place strata_locate(const char *routine, const void *address, size_t size,
+                                  enum strata_access access)
+{
+    strata_job_require(routine);
+    struct strata_region *region = strata_region_of(strata_lookup(address));
+    if (!region) {
+        if (access == STRATA_READ && strata_image_is_constant(address, size))
+            return (struct strata_place){NULL, (uintptr_t)address};
+        strata_fatal(routine,
+                     "address %p is not symmetric; use a writable global or static variable of the "
+                     "program, or memory from shmem_malloc or a live space",
+                     address);
+    }
+    size_t offset = strata_extent_offset(&region->extent, address);
+    if (size > region->extent.size - offset)
+        strata_fatal(routine,
+                     "%s%zu bytes at %p run past the end of the %s, which is %zu bytes further on; "
+                     "check the address and the count",
+                     size == SIZE_MAX ? "more than " : "", size, address, noun_for(region),
+                     region->extent.size - offset);
+    return (struct strata_place){region, offset};
+}
+
+struct strata_place strata_locate_own(const char *routine, const void *address, size_t size,
+                                      enum strata_access access)
+{
+    struct strata_place place = strata_locate(routine, address, size, access);
+    if (place.region && !strata_region_is_owner(place.region, strata_job.pe))
+        strata_fatal(routine,
+                     "this PE is attached to the space of address %p and owns no slice of it; call "
+                     "this routine on owners only",
+                     address);
+    return place;
+}
+
+struct strata_route strata_route_to(const char *routine, struct strata_place place, int pe)
+{
+    struct strata_route route = {place, pe, NULL, strata_default_ctx.channel};
+    if (!place.region) {
+        route.mapped = (char *)place.offset;
+        return route;
+    }
+    if (!strata_region_is_owner(place.region, pe))
+        strata_fatal(routine,
+                     "PE %d owns no slice of the space of address %p; target a member of the "
+                     "space's team, by its number in the context's team",
+                     pe, (void *)(place.region->extent.base + place.offset));
+    char *slice = strata_region_slice(place.region, pe);
+    if (slice) route.mapped = slice + place.offset;
+    return route;
+}
+
+static struct strata_target target_of(const struct strata_route *route)
+{
+    return (struct strata_target){route->place.region->window, route->place.offset, route->pe};
+}
+
+void strata_route_put(const struct strata_route *route, const void *source, size_t size,
+                      enum strata_completion completion)
+{
+    if (size == 0) return;
+    if (route->mapped) {
+        strata_shm_copy(route->mapped, source, size);
+        return;
+    }
+    struct strata_target target = target_of(route);
+    strata_job.network->put(route->channel, &target, source, size, completion);
+}
+
+void strata_route_get(const struct strata_route *route, void *dest, size_t size,
+                      enum strata_completion completion)
+{
+    if (size == 0) return;
+    if (route->mapped) {
+        if (dest != route->mapped) strata_shm_copy(dest, route->mapped, size);
+        return;
+    }
+    struct strata_target target = target_of(route);
+    strata_job.network->get(route->channel, &target, dest, size, completion);
+}
+
+void strata_route_atomic(const struct strata_route *route, struct strata_atomic atomic,
+                         void *result, enum strata_completion completion)
+{
+    if (route->mapped && (!route->place.region || route->place.region->atomic_span != 0)) {
+        uint64_t old = strata_shm_atomic(route->mapped, atomic, result != NULL);
+        if (result) memcpy(result, &old, atomic.width);
+        return;
+    }
+    /* A store to this node must be visible before an atomic that goes round by the network. */
+    if (route->mapped) __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    struct strata_target target = target_of(route);
+    strata_job.network->atomic(route->channel, &target, &atomic, result, completion);
+}
+
+void strata_route_put_signal(const struct strata_route *route, const void *source, size_t size,
+                             const struct strata_route *signal_route, struct strata_atomic signal,
+                             enum strata_completion completion)
+{
+    if (size == 0 || route->mapped) {
+        /* The atomic is a release, which pairs with the acquiring load of the wait routines. */
+        strata_route_put(route, source, size, completion);
+        strata_route_atomic(signal_route, signal, NULL, completion);
+        return;
+    }
+    struct strata_target target = target_of(route), signal_target = target_of(signal_route);
+    strata_job.network->put_signal(route->channel, &target, source, size, &signal_target, &signal,
+                                   completion);
+}
+
+void strata_route_put_blocks(const struct strata_route *route, const char *source,
+                             const struct strata_blocks *blocks)
+{
+    if (route->mapped) {
+        strata_shm_copy_blocks(route->mapped, source, blocks);
+        return;
+    }
+    struct strata_target target = target_of(route);
+    for (size_t i = 0; i < blocks->count; i++, target.offset += (size_t)blocks->dest_stride)
+        strata_job.network->put(route->channel, &target,
+                                source + (ptrdiff_t)i * blocks->source_stride, blocks->size,
+                                STRATA_ON_RETURN);
+}
+
+void strata_route_get_blocks(const struct strata_route *route, char *dest,
+                             const struct strata_blocks *blocks)
+{
+    if (route->mapped) {
+        strata_shm_copy_blocks(dest, route->mapped, blocks);
+        return;
+    }
+    struct strata_target target = target_of(route);
+    for (size_t i = 0; i < blocks->count; i++, target.offset += (size_t)blocks->source_stride)
+        strata_job.network->get(route->channel, &target, dest + (ptrdiff_t)i * blocks->dest_stride,
+                                blocks->size, STRATA_BY_QUIET);
+    strata_job.network->quiet(route->channel);
+}
+
+void *strata_route_pointer(const void *address, int pe)
+{
+    char *mapped;
+    if (strata_route_bytes(address, 1, pe, &mapped)) return mapped;
+    bool is_pe = pe >= 0 && pe < strata_job.pe_count;
+    return is_pe && strata_job_is_neighbour(pe) && strata_image_is_constant(address, 1)
+               ? (void *)address
+               : NULL;
+}
+
+bool strata_route_exists(const void *address, int pe)
+{
+    if (pe < 0 || pe >= strata_job.pe_count) return false;
+    const struct strata_region *region = strata_region_of(strata_lookup(address));
+    return region ? strata_region_is_owner(region, pe) : strata_image_is_constant(address, 1);
+}

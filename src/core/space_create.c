@@ -1,0 +1,142 @@
+/* The collective steps that create a space. After each step that can fail, the members agree on
+ * whether to go on. */
+#include "core/space.h"
+
+#include "core/exchange.h"
+#include "core/nodes.h"
+#include "core/window.h"
+#include "transports/shm/arena.h"
+
+static bool ask_for_the_same(struct shmem_team *team, const shmem_space_config_t *config,
+                             size_t requested_size, struct strata_reason *why)
+{
+    static const char *const what[] = {"size", "flags", "choice of card memory"};
+    const uint64_t values[] = {requested_size, config->flags, config->kind == SHMEM_SPACE_KIND_NIC};
+    int differing = strata_team_first_difference(team, values, STRATA_COUNT(values));
+    return differing < 0 ||
+           strata_refuse(why,
+                         "the members disagree on the %s; pass the same on every PE of the team",
+                         what[differing]);
+}
+
+/* The first member, and how many spaces it has been the first member of. */
+static uint64_t agree_on_id(struct shmem_team *team)
+{
+    static uint32_t created;
+    uint64_t id = 0;
+    if (team->rank == 0)
+        id = (uint64_t)strata_job.pe << 32 | __atomic_add_fetch(&created, 1, __ATOMIC_RELAXED);
+    strata_team_max(team, &id, 1);
+    return id;
+}
+
+/* The slices of a node lie side by side, spaced for the largest page that any member may get. */
+static bool find_home(struct shmem_team *team, const shmem_space_config_t *config, size_t *stride,
+                      struct strata_slice_home *home, struct strata_reason *why)
+{
+    struct wish {
+        size_t page_size;
+        size_t committed;
+    } wish = {strata_page_class_size(strata_page_class_for(config->pgsize)),
+              strata_placement_commits(config) ? config->size : 0};
+    strata_tree_post(team, &wish, sizeof wish);
+    size_t page_size = 0;
+    for (int i = 0; i < team->local_count; i++) {
+        const struct wish *theirs = strata_tree_posted(team, i);
+        page_size = strata_max(page_size, theirs->page_size);
+        if (i < team->local_index) home->committed_before += theirs->committed;
+    }
+    *stride = strata_align_up(config->size, page_size);
+
+    uint64_t offset = 0;
+    bool reserved =
+        !strata_team_is_leader(team) ||
+        strata_arena_reserve(*stride * (size_t)team->local_count, page_size, &offset, why);
+    strata_tree_post(team, &offset, sizeof offset);
+    home->file_offset =
+        *(const uint64_t *)strata_tree_posted(team, 0) + *stride * (size_t)team->local_index;
+    home->files = strata_arena_files();
+    return strata_team_agree(team, reserved, why);
+}
+
+static bool place_slice(struct shmem_space *space, struct shmem_team *team,
+                        const shmem_space_config_t *config, struct strata_slice_home *home,
+                        struct strata_placement *placement, struct strata_reason *why)
+{
+    struct strata_region *region = space->region = strata_nodes_new_region(config->size);
+    for (int rank = 0; team->group.size < strata_job.pe_count && rank < team->group.size; rank++)
+        strata_region_add_owner(region, strata_team_pe(team, rank), strata_job.pe_count);
+    if (!strata_shm_reserve(region, space->stride, team->local_count, team->local_index, why))
+        return false;
+    home->address = region->extent.base;
+    if (!strata_placement_map(config, home, placement, why)) return false;
+    space->config = placement->obtained;
+    space->slice =
+        (struct strata_shm_slice){strata_job.pe, placement->page_class, home->file_offset};
+    return true;
+}
+
+static bool map_peers(struct shmem_space *space, struct shmem_team *team, struct strata_reason *why)
+{
+    struct strata_shm_slice slices[STRATA_MAX_NODE_PES];
+    strata_tree_post(team, &space->slice, sizeof space->slice);
+    for (int i = 0; i < team->local_count; i++)
+        memcpy(&slices[i], strata_tree_posted(team, i), sizeof slices[i]);
+    return strata_shm_map_peers(space->region, space->stride, 0, slices, team->local_count, why) &&
+           strata_window_open(space->region, why);
+}
+
+/* One line for the whole team, from the first member that took a substitute unasked. */
+static void warn_of_shortfall(struct shmem_team *team, const struct shmem_space *space,
+                              struct strata_placement *placement, const char *partition)
+{
+    bool surprised =
+        placement->fell_short && space->config.alloc_policy != SHMEM_SPACE_POLICY_PREFERRED;
+    if (strata_team_first_reason(team, surprised, &placement->shortfall) != team->rank) return;
+    strata_warn(partition ? partition : team->routine,
+                "%s, so the space is in %s with %s pages; choose the PREFERRED policy to accept "
+                "that in silence, or MANDATORY to fail",
+                placement->shortfall.text, strata_kind_name(space->config.kind),
+                STRATA_SIZE(space->config.pgsize));
+}
+
+static void publish(struct shmem_space *space, struct shmem_team *team)
+{
+    struct strata_region *region = space->region;
+    strata_team_retain(team);
+    space->team = team;
+    space->lock_home = strata_team_pe(team, 0);
+    strata_allocator_init(&space->allocator, region->extent.size);
+    region->id = agree_on_id(team);
+    region->space = space;
+    strata_window_connect(team, region, true);
+    strata_lookup_add(&region->extent);
+    strata_debug("a space of %s on %d PEs is at %p, in %s with %s pages",
+                 STRATA_SIZE(region->extent.size), team->group.size, (void *)region->extent.base,
+                 strata_kind_name(space->config.kind), STRATA_SIZE(space->config.pgsize));
+}
+
+struct shmem_space *strata_space_create(struct shmem_team *team, const shmem_space_config_t *given,
+                                        const char *partition, struct strata_reason *why)
+{
+    shmem_space_config_t config;
+    struct strata_slice_home home = {0};
+    struct strata_placement placement;
+    struct shmem_space *space = strata_config_resolve(given, &config, why)
+                                    ? strata_space_claim(partition != NULL, why)
+                                    : NULL;
+
+    bool made =
+        strata_team_agree(team, space != NULL, why) && space &&
+        ask_for_the_same(team, &config, given->size, why) &&
+        find_home(team, &config, &space->stride, &home, why) &&
+        strata_team_agree(team, place_slice(space, team, &config, &home, &placement, why), why) &&
+        strata_team_agree(team, map_peers(space, team, why), why);
+    if (!made) {
+        if (space) strata_space_release(space);
+        return NULL;
+    }
+    publish(space, team);
+    warn_of_shortfall(team, space, &placement, partition);
+    return space;
+}

@@ -1,0 +1,141 @@
+/* A wait for a known PE asks whether that one has departed. A wait on a variable cannot know who
+ * would write it, so there the departed PE watches: once every other is blocked, none will. */
+#include "core/stall.h"
+
+#include "base/system.h"
+#include "core/context.h"
+#include "core/ending.h"
+#include "core/exchange.h"
+
+#include <stdlib.h>
+
+/* A PE's stall word: which wait it is in, in the high half, and that wait's checks in the low. */
+#define NEXT_WAIT (UINT64_C(1) << 32)
+
+/* This many checks after a sample, a PE has tested its condition since all were sampled. */
+enum { CHECKS_TO_BE_SURE = 3 };
+
+static struct {
+    bool resigned;
+    uint64_t nearest; /* the stall word last seen on the first PE that has not departed */
+    uint64_t *sample; /* by PE */
+} watch;
+
+static struct strata_pe_status *own_status(void)
+{
+    return &strata_control_header(strata_job.pe)->status;
+}
+
+static struct strata_pe_status status_of(int pe)
+{
+    struct strata_pe_status status;
+    struct strata_route route = strata_route_to(NULL, (struct strata_place){strata_control, 0}, pe);
+    if (route.mapped) {
+        const struct strata_pe_status *theirs = (const void *)route.mapped;
+        /* Pairs with the increment in strata_stall_depart. */
+        status.departures = __atomic_load_n(&theirs->departures, __ATOMIC_ACQUIRE);
+        status.exit_status = __atomic_load_n(&theirs->exit_status, __ATOMIC_RELAXED);
+        status.stall = __atomic_load_n(&theirs->stall, __ATOMIC_RELAXED);
+    } else {
+        strata_route_get(&route, &status, sizeof status, STRATA_ON_RETURN);
+    }
+    return status;
+}
+
+void strata_stall_note(const struct strata_wait *wait)
+{
+    static uint32_t long_waits;
+    uint32_t waits = __atomic_add_fetch(&long_waits, wait->checks == 1, __ATOMIC_RELAXED);
+    strata_ending_give_up_if_exiting();
+    /* Another thread of the program might yet end this wait, or another PE's. */
+    if (strata_system_thread_count() - strata_job.library_threads > 1) return;
+    strata_ctx_quiet_all();
+    __atomic_store_n(&own_status()->stall, (uint64_t)waits * NEXT_WAIT + wait->checks,
+                     __ATOMIC_RELAXED);
+}
+
+bool strata_stall_has_departed(int pe)
+{
+    return status_of(pe).departures > own_status()->departures;
+}
+
+static void fail_with_status_of(int pe)
+{
+    int status = status_of(pe).exit_status;
+    if (status != 0) strata_messages.failure_status = status;
+}
+
+void strata_stall_abandoned(const char *routine, int departed_pe)
+{
+    fail_with_status_of(departed_pe);
+    strata_fatal(routine,
+                 "PE %d has returned or called shmem_finalize while this PE waits for it; make "
+                 "the same collective calls on every member, and clear locks, before ending",
+                 departed_pe);
+}
+
+/* The PEs below this one come first. */
+static int nth_other(int n)
+{
+    return (strata_job.pe - n + strata_job.pe_count) % strata_job.pe_count;
+}
+
+static void take_sample(void)
+{
+    if (!watch.sample)
+        watch.sample = strata_allocate((size_t)strata_job.pe_count, sizeof(uint64_t));
+    for (int n = 1; n < strata_job.pe_count; n++)
+        watch.sample[nth_other(n)] = status_of(nth_other(n)).stall;
+}
+
+/* Returns a blocked PE once all that remain are blocked, and else -1. It usually reads one status:
+ * a departed PE leaves the watch to a lower one, and stops at the first PE that is running. */
+static int find_deadlock(void)
+{
+    int blocked = -1;
+    for (int n = 1; n < strata_job.pe_count && !watch.resigned; n++) {
+        int pe = nth_other(n);
+        struct strata_pe_status status = status_of(pe);
+        if (status.departures >= own_status()->departures) {
+            watch.resigned = pe < strata_job.pe;
+            continue;
+        }
+        if (blocked < 0) {
+            if (status.stall == watch.nearest) return -1;
+            watch.nearest = status.stall;
+            blocked = pe;
+        }
+        if (!watch.sample || status.stall / NEXT_WAIT != watch.sample[pe] / NEXT_WAIT) {
+            take_sample();
+            return -1;
+        }
+        if (status.stall < watch.sample[pe] + CHECKS_TO_BE_SURE) return -1;
+    }
+    return watch.resigned ? -1 : blocked;
+}
+
+bool strata_stall_in_collective(const struct shmem_team *team, const struct strata_wait *wait)
+{
+    if (team != strata_closing_team) {
+        strata_stall_note(wait);
+        return true;
+    }
+    int blocked = find_deadlock();
+    if (blocked < 0) return false;
+    fail_with_status_of(strata_job.pe);
+    strata_fatal(team->routine,
+                 "PE %d has ended while PE %d and every other that remains wait in the library, "
+                 "so they would wait for ever; send what they wait for before ending",
+                 strata_job.pe, blocked);
+}
+
+void strata_stall_depart(const char *routine, int exit_status)
+{
+    strata_ctx_quiet_all();
+    __atomic_store_n(&own_status()->exit_status, exit_status, __ATOMIC_RELAXED);
+    __atomic_add_fetch(&own_status()->departures, 1, __ATOMIC_RELEASE);
+    strata_closing_team->routine = routine;
+    strata_team_sync(strata_closing_team);
+    free(watch.sample);
+    memset(&watch, 0, sizeof watch);
+}

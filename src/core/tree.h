@@ -1,0 +1,28 @@
+/* Barriers and small reductions among a team's members on one node. */
+#ifndef STRATA_CORE_TREE_H
+#define STRATA_CORE_TREE_H
+
+#include "core/team.h"
+
+/* out[i] = left[i] OP right[i] for `count` elements. `out` may be either operand. */
+typedef void strata_combine_fn(void *out, const void *left, const void *right, size_t count);
+
+/* Data of at most STRATA_CELL_BYTES, and how to combine two of it. */
+struct strata_reduction {
+    strata_combine_fn *combine;
+    size_t count;
+    size_t size; /* of all elements */
+};
+
+/* Also makes this PE's earlier stores visible to the members. */
+void strata_tree_sync(struct shmem_team *team);
+
+/* Combines in the order of the members, so every one gets the same bits. */
+void strata_tree_reduce(struct shmem_team *team, void *dest, const void *source,
+                        const struct strata_reduction *reduction);
+
+/* A barrier after which each member's `size` bytes can be read, until the reader's next call. */
+void strata_tree_post(struct shmem_team *team, const void *data, size_t size);
+const void *strata_tree_posted(const struct shmem_team *team, int local_index);
+
+#endif
