@@ -15,6 +15,8 @@ EXTRA_DIST = LICENSE README.md dev pyproject.toml
 
 include include/local.mk
 include src/local.mk
+include transports/ucx/local.mk
+include transports/ofi/local.mk
 include src/tools/local.mk
 include examples/local.mk
 include docs/local.mk

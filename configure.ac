@@ -24,6 +24,19 @@ STRATA_REQUIRE([PMIX], [pmix >= 4.1], [libpmix-dev])
 
 AC_CHECK_LIB([dl], [dlopen], [AC_SUBST([DL_LIBS], [-ldl])])
 
+dnl STRATA_OPTIONAL(VARIABLE, option, module, Debian package)
+AC_DEFUN([STRATA_OPTIONAL],
+  [AC_ARG_WITH([$2],
+     [AS_HELP_STRING([--without-$2], [leave out the $2 transport (default: build it if found)])])
+   version_$2=no
+   AS_IF([test "$with_$2" != no],
+     [PKG_CHECK_MODULES([$1], [$3], [version_$2=`$PKG_CONFIG --modversion "$3"`],
+        [AS_IF([test -n "$with_$2"],
+           [AC_MSG_ERROR([$3 was not found; install $4, or add its folder to PKG_CONFIG_PATH])])])])
+   AM_CONDITIONAL([HAVE_$1], [test "$version_$2" != no])])
+STRATA_OPTIONAL([UCX], [ucx], [ucx >= 1.13], [libucx-dev])
+STRATA_OPTIONAL([OFI], [ofi], [libfabric >= 1.11], [libfabric-dev])
+
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 AC_PATH_PROGS([PYTEST], [pytest-3 pytest], [no])
@@ -46,6 +59,8 @@ $PACKAGE_STRING
   hwloc                   $($PKG_CONFIG --modversion hwloc)
   libnuma                 $($PKG_CONFIG --modversion numa)
   PMIx                    $($PKG_CONFIG --modversion pmix)
+  UCX transport           $version_ucx
+  libfabric transport     $version_ofi
   Check (unit tests)      $have_check
   pytest (other tests)    $PYTEST
 SUMMARY

@@ -17,8 +17,9 @@ STRATA_INLINE bool strata_route_scalar(const void *address, int pe, bool atomic,
     if (strata_unlikely(offset >= region->scalar_limit)) return false;
     if (strata_unlikely(index >= (atomic ? region->atomic_span : region->span))) return false;
     char *slice = region->slices[index];
-    *mapped = (char *)((uintptr_t)slice + offset);
-    return strata_likely(slice != NULL);
+    if (strata_unlikely(!slice)) return false;
+    *mapped = slice + offset;
+    return true;
 }
 
 STRATA_INLINE bool strata_route_bytes(const void *address, size_t size, int pe, char **mapped)
@@ -27,8 +28,9 @@ STRATA_INLINE bool strata_route_bytes(const void *address, size_t size, int pe, 
     if (strata_unlikely(!region)) return false;
     size_t offset = strata_extent_offset(&region->extent, address);
     char *slice = strata_region_slice(region, pe);
-    *mapped = (char *)((uintptr_t)slice + offset);
-    return strata_likely(slice != NULL && size <= region->extent.size - offset);
+    if (strata_unlikely(!slice || size > region->extent.size - offset)) return false;
+    *mapped = slice + offset;
+    return true;
 }
 
 /* A symmetric object. One with no region is a constant of the program, at the address `offset`. */
