@@ -1,0 +1,6 @@
+/* The routines through C11's generic selection. */
+#define SPELLING generic_spelling
+#define PLAIN_NAME(N, suffix) shmem##suffix
+#define CONTEXT_NAME(N, suffix) shmem##suffix
+#define IF_TYPED(...)
+#include "adaptors.h"
