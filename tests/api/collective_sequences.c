@@ -127,7 +127,7 @@ static void test_all(struct arena *arena)
     test_same_buffer(arena, 1);
     test_same_buffer(arena, 1100);
     /* The sets do not depend on the memory, and in a large job they take long. */
-    if (n_pes <= 8 || arena->base == global_data) test_every_active_set(arena);
+    if (!is_large_job() || arena->base == global_data) test_every_active_set(arena);
 }
 
 int main(void)

@@ -30,10 +30,11 @@ static void test_sizes(struct arena *arena)
             const struct routine *routine = find_routine(typed_spelling.collectives, names[name]);
             bool for_each_pair = grows_with_group(routine);
             size_t per_pe = sizes[size] * (size_t)arena->owners.size;
-            if (n_pes > 8 && (for_each_pair ? per_pe > 32 * KIB + 64 : sizes[size] > 4104))
+            if (is_large_job() && (for_each_pair ? per_pe > 32 * KIB + 64 : sizes[size] > 4104))
                 continue;
             add(batch, arena, names[name], sizes[size], false);
-            if (!for_each_pair && n_pes <= 8) add(batch, arena, names[name], sizes[size], true);
+            if (!for_each_pair && !is_large_job())
+                add(batch, arena, names[name], sizes[size], true);
         }
         batch_run(batch);
     }
@@ -42,7 +43,7 @@ static void test_sizes(struct arena *arena)
 /* The types whose large reductions have kernels of their own, or none that is vectorised. */
 static void test_long_reductions(struct arena *arena)
 {
-    if (n_pes > 8) return;
+    if (is_large_job()) return;
     struct batch *batch = batch_begin(arena);
     for (const struct routine *routine = typed_spelling.collectives; routine->name; routine++) {
         bool unusual = routine->type == &type_longdouble || routine->type == &type_int8 ||
@@ -65,7 +66,7 @@ static void test_a_million_elements(struct arena *arena)
                  {"shmem_int_max_to_all", true, 1},  {"shmem_broadcast32", true, 1},
                  {"shmem_int_collect", false, 1},    {"shmem_int_fcollect", false, 1},
                  {"shmem_int_alltoall", false, 1},   {"shmem_int_alltoalls", false, 4}};
-    size_t elements = n_pes > 8 ? 20003 : 1000003;
+    size_t elements = is_large_job() ? 20003 : 1000003;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         size_t count = elements / cases[i].divisor;
         if (grows_with_group(find_routine(typed_spelling.collectives, cases[i].name)))

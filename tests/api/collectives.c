@@ -14,10 +14,10 @@ static void test_every_routine(struct arena *arena)
     struct batch *batch = batch_begin(arena);
     for (const struct routine *routine = routines; routine->name; routine++) {
         /* Reductions get enough elements for a vector and a remainder. */
-        size_t count = grows_with_group(routine) ? 3 : n_pes > 8 ? 9 : 67;
+        size_t count = grows_with_group(routine) ? 3 : is_large_job() ? 9 : 67;
         batch_add(batch, (struct collective){routine, group_for(arena, routine), count,
                                              .in_place = false});
-        if (can_run_in_place(routine) && n_pes <= 8)
+        if (can_run_in_place(routine) && !is_large_job())
             batch_add(batch,
                       (struct collective){routine, group_for(arena, routine), 1, .in_place = true});
     }

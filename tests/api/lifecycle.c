@@ -88,7 +88,7 @@ int main(int argc, char **argv)
         FAIL("the job went on");
     }
     test_nesting();
-    for (int life = 1; life <= (n_pes > 8 ? 1 : 4); life++)
+    for (int life = 1; life <= (is_large_job() ? 1 : 4); life++)
         live_once(life);
     return report_success();
 }

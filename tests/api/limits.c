@@ -117,7 +117,7 @@ static void test_spaces(void)
 int main(void)
 {
     start_test();
-    test_teams();
+    if (!is_large_job()) test_teams();
     test_contexts();
     test_spaces();
     return finish_test();

@@ -202,7 +202,7 @@ static void test_sizes_and_alignments(struct arena *arena)
     }
     run_batch(arena);
 
-    add_bytes(arena, (size_t)(n_pes > 8 ? 64 : 640) * KIB + 3, 9, 2);
+    add_bytes(arena, (size_t)(is_large_job() ? 64 : 640) * KIB + 3, 9, 2);
     run_batch(arena);
 }
 

@@ -71,7 +71,7 @@ static void test_sums(struct arena *arena)
         for (size_t i = 0; i < COUNT_OF(counts); i++) {
             describe("method %d with %zu elements on %s", (int)method, counts[i], arena->name);
             uint64_t digest = sum_once(arena, method, counts[i], 0);
-            for (int repetition = 1; repetition < (n_pes > 8 ? 2 : REPETITIONS); repetition++)
+            for (int repetition = 1; repetition < (is_large_job() ? 2 : REPETITIONS); repetition++)
                 CHECK_EQUAL(sum_once(arena, method, counts[i], repetition), digest);
             if (method != SCAN) check_agreement(&arena->owners, digest);
             overall_digest = mix(overall_digest, digest);

@@ -87,6 +87,11 @@ void check_equal_at(const char *file, int line, const char *text, long long actu
     count_check();
 }
 
+bool is_large_job(void)
+{
+    return n_pes > 2 * SMALL_JOB;
+}
+
 int rounds(int usual)
 {
     double scale = 1;

@@ -40,7 +40,10 @@ void check_equal_at(const char *file, int line, const char *text, long long actu
 #define CHECK_EQUAL(actual, expected) \
     check_equal_at(__FILE__, __LINE__, #actual, (long long)(actual), (long long)(expected))
 
-/* The length of a stress loop: `usual`, less in a large job, times $STRATA_TEST_SCALE. */
+/* A large job does less on each PE, since its PEs may all share a few cores. */
+bool is_large_job(void);
+
+/* The length of a stress loop: `usual`, less with many PEs, times $STRATA_TEST_SCALE. */
 int rounds(int usual);
 
 void sleep_ms(int milliseconds);

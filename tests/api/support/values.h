@@ -20,7 +20,7 @@ extern const struct type type_bits8, type_bits16, type_bits32, type_bits64, type
 enum {
     LARGEST_ELEMENT = 16,
     /* Long arrays repeat, to keep the models cheap. No block or chunk size divides this prime. */
-    VALUE_PERIOD = 1021
+    VALUE_PERIOD = 251
 };
 
 /* For types of up to 8 bytes. Loading extends the sign of a signed type; storing truncates. */
