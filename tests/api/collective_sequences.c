@@ -78,6 +78,21 @@ static void test_every_active_set(struct arena *arena)
     }
 }
 
+/* Nor may a program that takes a fresh pSync for every call. */
+static void test_many_sync_arrays(struct arena *arena)
+{
+    size_t calls = (size_t)rounds(3000), arrays = calls < 3000 ? calls : 3000;
+    long(*syncs)[SHMEM_SYNC_SIZE] = arena_restart_zeroed(arena, arrays * sizeof *syncs);
+    struct group all = active_set_of(&arena->owners);
+    int size = all.size < 2 ? 1 : 2;
+    describe("%zu pSync arrays on %s", arrays, arena->name);
+    for (size_t i = 0; i < calls && all.me < size; i++)
+        shmem_barrier(all.start, 0, size, syncs[i % arrays]);
+    arena_barrier(arena);
+    for (size_t i = 0; i < arrays * SHMEM_SYNC_SIZE; i++)
+        CHECK_EQUAL(syncs[i / SHMEM_SYNC_SIZE][i % SHMEM_SYNC_SIZE], SHMEM_SYNC_VALUE);
+}
+
 /* The root may run far ahead, and changes its source as soon as each call returns. */
 static void test_root_running_ahead(struct arena *arena)
 {
@@ -124,6 +139,7 @@ static void test_all(struct arena *arena)
 {
     test_overlapping_groups(arena);
     test_root_running_ahead(arena);
+    test_many_sync_arrays(arena);
     test_same_buffer(arena, 1);
     test_same_buffer(arena, 1100);
     /* The sets do not depend on the memory, and in a large job they take long. */

@@ -196,7 +196,7 @@ static void test_store_buffering(struct arena *arena)
     uint64_t *written = cast.board->data, *seen = written + MOST_WORDS / 2;
 
     describe("store buffering on %s", arena->name);
-    for (uint64_t round = 1, last = (uint64_t)rounds(40); round <= last; round++) {
+    for (uint64_t round = 1, last = (uint64_t)rounds(120); round <= last; round++) {
         uint64_t view[BURST];
         shmem_uint64_atomic_inc(&cast.board->flag, other);
         shmem_uint64_wait_until(&cast.board->flag, SHMEM_CMP_GE, round);

@@ -229,6 +229,18 @@ static void set_top_bit(const struct type *type, void *target, int pe)
     shmem_quiet();
 }
 
+/* Each variable of a set is the one that ends the wait for some routines. A pause before it lets a
+ * wait for all return too early, and any waiter fall asleep. */
+static void satisfy(const struct question *question, size_t index, int waiter)
+{
+    const struct routine *routine = question->routine;
+    size_t last = mix(index, 0) % question->call.count;
+    for (size_t i = 0; i < question->call.count && routine->operation == ALL; i++)
+        if (i != last) set_top_bit(routine->type, variable(question, i), waiter);
+    if (routine->operation == ALL || index % 16 == 0) sleep_ms(1);
+    set_top_bit(routine->type, variable(question, last), waiter);
+}
+
 /* The variables change only once the waiter has said that it is about to wait. */
 static void test_waking(struct arena *arena)
 {
@@ -251,9 +263,7 @@ static void test_waking(struct arena *arena)
         }
         if (my_pe == waker) {
             shmem_uint64_wait_until(ready, SHMEM_CMP_EQ, index + 1);
-            if (index % 32 == 0) sleep_ms(2); /* long enough for the waiter to fall asleep */
-            for (size_t i = routine->operation == ALL ? 0 : count - 1; i < count; i++)
-                set_top_bit(routine->type, variable(question, i), waiter);
+            satisfy(question, index, waiter);
         }
         if (my_pe == waiter) {
             routine->invoke(&question->call);
