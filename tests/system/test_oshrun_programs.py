@@ -1,12 +1,13 @@
 """How jobs of real OpenSHMEM programs end."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from launching import all_gone, finish, read_lines, started, wait_until
 
-from harness import oshrun
+from harness import oshrun, succeeded
 
 
 @pytest.fixture
@@ -43,6 +44,13 @@ def test_death_is_noticed_under_a_wrapper_that_carries_on(ending):
     assert result.returncode == 1
     [message] = result.stderr.splitlines()
     assert "PE 1" in message and "wrapper" in message
+
+
+@pytest.mark.skipif(not shutil.which("gdb"), reason="gdb is not installed")
+def test_gdb_restarts_a_lone_pe(ending):
+    commands = ["-ex", "run crash", "-ex", "run finalize"]
+    result = succeeded(oshrun(1, "gdb", "-nx", "-batch", *commands, ending, timeout=30))
+    assert "SIGSEGV" in result.stdout and "exited normally" in result.stdout
 
 
 def test_status_after_finalize_is_returned_and_disturbs_nobody(ending):

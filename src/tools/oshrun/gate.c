@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 static int pe_count;
+static atomic_int ungreeted; /* connections admitted, less those that libpmix has reported */
 static atomic_int connects[STRATA_MAX_LOCAL_PES], finalizes[STRATA_MAX_LOCAL_PES];
 
 /* The sockets that libpmix was given. Only the listening thread uses these. */
@@ -35,11 +36,17 @@ void strata_gate_start(int pes)
 void strata_gate_note_connect(int pe)
 {
     connects[pe]++;
+    ungreeted--;
 }
 
 void strata_gate_note_finalize(int pe)
 {
     finalizes[pe]++;
+}
+
+bool strata_gate_all_greeted(void)
+{
+    return ungreeted == 0;
 }
 
 /* Goes by name, because libpmix's other thread may be closing the descriptor. */
@@ -96,6 +103,7 @@ int accept(int listener, __SOCKADDR_ARG address, socklen_t *restrict length)
     setsockopt(connection, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
 
     wait_for_last_round();
+    ungreeted++;
     ino_t inode = inode_of(connection);
     if (inode) {
         admitted = strata_resize(admitted, (admitted_count + 1) * sizeof *admitted);

@@ -89,19 +89,23 @@ void strata_job_note_event(struct strata_job *job, const struct strata_event *ev
     struct strata_pe *pe = &job->pes[event->pe];
     switch (event->kind) {
     case STRATA_CONNECTED:
-        pe->connects++;
+        /* A restarted program takes the place of the one that was lost. */
+        if (!pe->is_lost) pe->connects++;
+        pe->is_lost = false;
         check_for_deserter(job);
         break;
     case STRATA_FINALIZED:
         pe->finalizes++;
         break;
     case STRATA_LOST:
+        pe->is_lost = true;
         /* A lone PE keeps nobody waiting, and may be a debugger that is restarting its program. */
         if (job->is_settled || job->lost_pe >= 0 || pes == 1) break;
         job->lost_pe = event->pe;
         bring_forward(&job->blame_at, GRACE);
         break;
     case STRATA_ABORTED:
+        pe->has_aborted = true;
         /* After a lost connection, an abort is a broken fence's effect, and not the cause. */
         if (job->is_settled || job->lost_pe >= 0) break;
         strata_job_end(job, event->status & 0xff, GRACE);
@@ -150,7 +154,8 @@ void strata_job_note_exit(struct strata_job *job, pid_t id, int wait_status)
     job->pes[pe].has_exited = true;
     job->running--;
 
-    if (job->is_settled) return;
+    /* An abort has either settled the job already, or been put down to a lost PE. */
+    if (job->is_settled || (job->pes[pe].has_aborted && pe != job->lost_pe)) return;
     if (WIFSIGNALED(wait_status))
         judge_signal(job, pe, wait_status);
     else

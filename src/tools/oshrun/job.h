@@ -9,7 +9,8 @@
 
 struct strata_pe {
     pid_t id; /* 0 unless it is running */
-    bool has_exited;
+    bool has_exited, has_aborted;
+    bool is_lost; /* its connection broke */
     int connects, finalizes;
 };
 
@@ -23,7 +24,7 @@ struct strata_job {
     int stop_signal;      /* the user asked for the end with this */
     bool was_interrupted; /* by Ctrl-C, which the PEs are free to handle and survive */
 
-    int lost_pe; /* its connection broke, and its exit should soon say why */
+    int lost_pe; /* the first to be lost, whose exit should soon say why */
     double blame_at;
     double terminate_at, kill_at;
 };

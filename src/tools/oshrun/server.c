@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 static pmix_nspace_t job_name;
+static int job_size;
 static int event_pipe[2];
 
 static void must(pmix_status_t status, const char *action)
@@ -69,9 +70,18 @@ static pmix_status_t on_job_control(const pmix_proc_t *client, const pmix_proc_t
     return PMIX_ERR_NOT_SUPPORTED;
 }
 
-static void on_deregistered(pmix_status_t status, void *semaphore)
+static void on_done(pmix_status_t status, void *semaphore)
 {
     if (semaphore) sem_post(semaphore);
+}
+
+/* libpmix takes a lost PE off this machine's count, and later fences then fail for want of a
+ * remote PE. They should wait instead: for the job's end, or for a debugger to restart the PE. */
+static void restore_local_count(void)
+{
+    static pmix_info_t count_only = {.key = PMIX_REGISTER_NODATA,
+                                     .value = {.type = PMIX_BOOL, .data.flag = true}};
+    PMIx_server_register_nspace(job_name, job_size, &count_only, 1, on_done, NULL);
 }
 
 static void on_lost_connection(size_t handler, pmix_status_t status, const pmix_proc_t *source,
@@ -79,8 +89,10 @@ static void on_lost_connection(size_t handler, pmix_status_t status, const pmix_
                                size_t result_count, pmix_event_notification_cbfunc_fn_t done,
                                void *done_data)
 {
-    if (source && PMIX_CHECK_NSPACE(source->nspace, job_name))
+    if (source && PMIX_CHECK_NSPACE(source->nspace, job_name)) {
         report((struct strata_event){STRATA_LOST, (int)source->rank, 0});
+        restore_local_count();
+    }
     if (done) done(PMIX_EVENT_ACTION_COMPLETE, NULL, 0, NULL, NULL, done_data);
 }
 
@@ -123,6 +135,8 @@ static void choose_components(void)
     setenv("PMIX_MCA_gds", "hash", 1);
     /* Otherwise every PE looks for a MUNGE daemon, which one machine has no use for. */
     setenv("PMIX_MCA_psec", "native", 1);
+    /* We have no callback for fences. */
+    setenv("PMIX_MCA_pmix_server_fence_localonly_opt", "1", 1);
     /* Otherwise news of a lost connection is held back for a second. */
     setenv("PMIX_MCA_pmix_event_caching_window", "0", 1);
     /* Otherwise Open MPI 4, seeing no mpirun, makes each PE an MPI job of its own. */
@@ -163,6 +177,7 @@ static pmix_proc_t process_of(int pe)
 
 int strata_server_start(int pes, hwloc_topology_t topology)
 {
+    job_size = pes;
     strata_open_pipe(event_pipe);
     choose_job_name();
     forget_foreign_settings();
@@ -198,15 +213,18 @@ void strata_server_free_environment(char **environment)
     free(environment);
 }
 
-void strata_server_stop(int pes)
+void strata_server_stop(void)
 {
+    /* When a greeting breaks off, libpmix 4.2 frees that PE's record but leaves it in its list. */
+    if (!strata_gate_all_greeted()) return;
+
     static sem_t finished;
     sem_init(&finished, 0, 0);
-    for (int pe = 0; pe < pes; pe++) {
+    for (int pe = 0; pe < job_size; pe++) {
         pmix_proc_t process = process_of(pe);
-        PMIx_server_deregister_client(&process, on_deregistered, NULL);
+        PMIx_server_deregister_client(&process, on_done, NULL);
     }
-    PMIx_server_deregister_nspace(job_name, on_deregistered, &finished);
+    PMIx_server_deregister_nspace(job_name, on_done, &finished);
 
     /* A server that is stuck must not keep a finished job alive. */
     struct timespec deadline;

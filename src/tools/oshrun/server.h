@@ -19,6 +19,6 @@ char **strata_server_environment(int pe);
 void strata_server_free_environment(char **environment);
 
 /* Removes the files that PEs registered for clean-up, as MPI libraries do. */
-void strata_server_stop(int pes);
+void strata_server_stop(void);
 
 #endif

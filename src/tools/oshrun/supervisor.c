@@ -205,7 +205,7 @@ int strata_supervise(const struct strata_launch *launch)
     strata_output_start(options->pes, options->tag_output);
 
     run_processes(&self);
-    strata_server_stop(options->pes);
+    strata_server_stop();
     bool is_written = finish_output(&self);
 
     int status = self.job.status, error = strata_output_error();
