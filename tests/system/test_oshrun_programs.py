@@ -82,3 +82,11 @@ def test_kill_9_of_oshrun_leaves_no_pe_and_no_file(ending, tmp_path, wrapper):
         wait_until(lambda: all_gone(pids))
         finish(job)
     assert not list(tmp_path.iterdir())
+
+
+def test_leak_sanitizer_reports_the_programs_leaks_and_not_those_of_libpmix(program):
+    leak = program("launch_leak.c", "-fsanitize=address")
+    assert succeeded(oshrun(2, leak)).stderr == ""
+    result = oshrun(2, leak, "text", env={"LSAN_OPTIONS": "exitcode=42"})
+    assert result.returncode == 42
+    assert "launch_leak.c" in result.stderr and "libpmix" not in result.stderr

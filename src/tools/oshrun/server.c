@@ -11,8 +11,10 @@
 #include <pmix.h>
 #include <pmix_server.h>
 #include <semaphore.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <time.h>
 #include <unistd.h>
@@ -143,6 +145,19 @@ static void choose_components(void)
     setenv("OMPI_MCA_schizo", "^orte", 0);
 }
 
+/* libpmix's client leaks a few blocks, for which LeakSanitizer would fail a correct program. The
+ * user's own options come last, and so prevail. */
+static void hide_client_leaks(void)
+{
+    int rules = memfd_create("leak-suppressions", MFD_CLOEXEC);
+    if (rules < 0 || dprintf(rules, "leak:libpmix.so\n") < 0) return;
+    const char *own = getenv("LSAN_OPTIONS");
+    char *options = strata_format("suppressions=/proc/%d/fd/%d:print_suppressions=0:%s",
+                                  (int)getpid(), rules, own ? own : "");
+    setenv("LSAN_OPTIONS", options, 1);
+    free(options);
+}
+
 static void init_server(hwloc_topology_t topology)
 {
     static pmix_server_module_t module = {
@@ -182,6 +197,7 @@ int strata_server_start(int pes, hwloc_topology_t topology)
     choose_job_name();
     forget_foreign_settings();
     choose_components();
+    hide_client_leaks();
     strata_gate_start(pes);
     init_server(topology);
 
