@@ -1,7 +1,5 @@
 """The API programs, with themselves and the library built under the sanitizers."""
 
-from pathlib import Path
-
 import pytest
 
 from api.programs import PROGRAMS, SPELLINGS, THREADS
@@ -13,7 +11,6 @@ TSAN = BUILD.parent / "tsan"
 ENV = {
     "STRATA_TEST_SCALE": "0.25",
     "ASAN_OPTIONS": "detect_stack_use_after_return=1",
-    "LSAN_OPTIONS": f"suppressions={Path(__file__).parent}/pmix.lsan:print_suppressions=0",
     "UBSAN_OPTIONS": "print_stacktrace=1",
 }
 
