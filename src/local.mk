@@ -67,6 +67,8 @@ libstrata_la_SOURCES = \
 	src/core/lock.h \
 	src/core/mailbox.c \
 	src/core/mailbox.h \
+	src/core/network.c \
+	src/core/network.h \
 	src/core/nodes.c \
 	src/core/nodes.h \
 	src/core/operations.c \
@@ -89,8 +91,33 @@ libstrata_la_SOURCES = \
 	src/core/tree.h \
 	src/core/window.c \
 	src/core/window.h \
+	transports/catalog.c \
+	transports/catalog.h \
+	transports/fabric.h \
 	transports/region.c \
 	transports/region.h \
+	transports/relay/background.c \
+	transports/relay/background.h \
+	transports/relay/channel.c \
+	transports/relay/channel.h \
+	transports/relay/gather.c \
+	transports/relay/gather.h \
+	transports/relay/link.c \
+	transports/relay/link.h \
+	transports/relay/offload.c \
+	transports/relay/offload.h \
+	transports/relay/port.c \
+	transports/relay/port.h \
+	transports/relay/relay.c \
+	transports/relay/relay.h \
+	transports/relay/serve.c \
+	transports/relay/serve.h \
+	transports/relay/state.h \
+	transports/relay/watchdog.c \
+	transports/relay/watchdog.h \
+	transports/relay/window.c \
+	transports/relay/window.h \
+	transports/relay/wire.h \
 	transports/shm/access.c \
 	transports/shm/access.h \
 	transports/shm/arena.c \

@@ -40,8 +40,25 @@ struct strata_atomic {
 /* When the caller gets its buffer back: a put's source, or the result of a get or an atomic. */
 enum strata_completion { STRATA_ON_RETURN, STRATA_BY_QUIET };
 
+struct strata_transport_job {
+    int pe;
+    int pe_count;
+    int watched_pe; /* on another node, whose silence this PE reports; -1 for none */
+    bool is_one_machine;
+    bool needs_hardware; /* fail to open where software would do the puts and gets */
+};
+
+/* Opening is local. Each PE then adds every PE's card, its own too, and starts. */
 struct strata_transport {
-    const char *name;
+    const void *(*card)(size_t *size);
+    void (*add_peer)(int pe, const void *card, size_t size);
+    void (*start)(void);
+    /* Every PE is ending, so from now on a lost peer is no error. */
+    void (*retire)(void);
+    void (*close)(void);
+
+    /* These three are known once it has started. */
+    char description[200];
     /* If false, every atomic of the job goes through the transport, those on this node too. */
     bool atomics_match_cpu;
     bool pins_memory;
@@ -61,7 +78,8 @@ struct strata_transport {
                 const void *source, size_t size, enum strata_completion completion);
     void (*get)(struct strata_channel *channel, const struct strata_target *target, void *dest,
                 size_t size, enum strata_completion completion);
-    /* `result`, of the atomic's width, is NULL where the old value is not wanted. */
+    /* `result`, of the atomic's width, is NULL where the old value is not wanted. With no result,
+     * and in put_signal, STRATA_ON_RETURN says that the target is probably waiting. */
     void (*atomic)(struct strata_channel *channel, const struct strata_target *target,
                    const struct strata_atomic *atomic, void *result,
                    enum strata_completion completion);

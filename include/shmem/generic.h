@@ -77,18 +77,18 @@
 /* Waits and tests. */
 #define shmem_wait_until(...) STRATA_CALL(STRATA_WAIT_DISTINCT, _wait_until, __VA_ARGS__)
 #define shmem_test(...) STRATA_CALL(STRATA_WAIT_DISTINCT, _test, __VA_ARGS__)
-#define shmem_wait_until_all(...) STRATA_CALL(STRATA_AMO_DISTINCT, _wait_until_all, __VA_ARGS__)
-#define shmem_wait_until_all_vector(...) STRATA_CALL(STRATA_AMO_DISTINCT, _wait_until_all_vector, __VA_ARGS__)
-#define shmem_wait_until_any(...) STRATA_CALL(STRATA_AMO_DISTINCT, _wait_until_any, __VA_ARGS__)
-#define shmem_wait_until_any_vector(...) STRATA_CALL(STRATA_AMO_DISTINCT, _wait_until_any_vector, __VA_ARGS__)
-#define shmem_wait_until_some(...) STRATA_CALL(STRATA_AMO_DISTINCT, _wait_until_some, __VA_ARGS__)
-#define shmem_wait_until_some_vector(...) STRATA_CALL(STRATA_AMO_DISTINCT, _wait_until_some_vector, __VA_ARGS__)
-#define shmem_test_all(...) STRATA_CALL(STRATA_AMO_DISTINCT, _test_all, __VA_ARGS__)
-#define shmem_test_all_vector(...) STRATA_CALL(STRATA_AMO_DISTINCT, _test_all_vector, __VA_ARGS__)
-#define shmem_test_any(...) STRATA_CALL(STRATA_AMO_DISTINCT, _test_any, __VA_ARGS__)
-#define shmem_test_any_vector(...) STRATA_CALL(STRATA_AMO_DISTINCT, _test_any_vector, __VA_ARGS__)
-#define shmem_test_some(...) STRATA_CALL(STRATA_AMO_DISTINCT, _test_some, __VA_ARGS__)
-#define shmem_test_some_vector(...) STRATA_CALL(STRATA_AMO_DISTINCT, _test_some_vector, __VA_ARGS__)
+#define shmem_wait_until_all(...) STRATA_CALL(STRATA_WAIT_DISTINCT, _wait_until_all, __VA_ARGS__)
+#define shmem_wait_until_all_vector(...) STRATA_CALL(STRATA_WAIT_DISTINCT, _wait_until_all_vector, __VA_ARGS__)
+#define shmem_wait_until_any(...) STRATA_CALL(STRATA_WAIT_DISTINCT, _wait_until_any, __VA_ARGS__)
+#define shmem_wait_until_any_vector(...) STRATA_CALL(STRATA_WAIT_DISTINCT, _wait_until_any_vector, __VA_ARGS__)
+#define shmem_wait_until_some(...) STRATA_CALL(STRATA_WAIT_DISTINCT, _wait_until_some, __VA_ARGS__)
+#define shmem_wait_until_some_vector(...) STRATA_CALL(STRATA_WAIT_DISTINCT, _wait_until_some_vector, __VA_ARGS__)
+#define shmem_test_all(...) STRATA_CALL(STRATA_WAIT_DISTINCT, _test_all, __VA_ARGS__)
+#define shmem_test_all_vector(...) STRATA_CALL(STRATA_WAIT_DISTINCT, _test_all_vector, __VA_ARGS__)
+#define shmem_test_any(...) STRATA_CALL(STRATA_WAIT_DISTINCT, _test_any, __VA_ARGS__)
+#define shmem_test_any_vector(...) STRATA_CALL(STRATA_WAIT_DISTINCT, _test_any_vector, __VA_ARGS__)
+#define shmem_test_some(...) STRATA_CALL(STRATA_WAIT_DISTINCT, _test_some, __VA_ARGS__)
+#define shmem_test_some_vector(...) STRATA_CALL(STRATA_WAIT_DISTINCT, _test_some_vector, __VA_ARGS__)
 
 /* Collectives. */
 #define shmem_broadcast(...) STRATA_TEAM_CALL(STRATA_RMA_DISTINCT, _broadcast, __VA_ARGS__)
@@ -106,15 +106,18 @@
 #define shmem_sum_inscan(...) STRATA_TEAM_CALL(STRATA_ARITHMETIC_DISTINCT, _sum_inscan, __VA_ARGS__)
 #define shmem_sum_exscan(...) STRATA_TEAM_CALL(STRATA_ARITHMETIC_DISTINCT, _sum_exscan, __VA_ARGS__)
 
-/* Deprecated. */
-#define shmem_fetch(...) STRATA_CALL(STRATA_OLD_EXTENDED_AMO_TYPES, _fetch, __VA_ARGS__)
-#define shmem_set(...) STRATA_CALL(STRATA_OLD_EXTENDED_AMO_TYPES, _set, __VA_ARGS__)
-#define shmem_swap(...) STRATA_CALL(STRATA_OLD_EXTENDED_AMO_TYPES, _swap, __VA_ARGS__)
-#define shmem_cswap(...) STRATA_CALL(STRATA_SIGNED_WORDS, _cswap, __VA_ARGS__)
-#define shmem_finc(...) STRATA_CALL(STRATA_SIGNED_WORDS, _finc, __VA_ARGS__)
-#define shmem_inc(...) STRATA_CALL(STRATA_SIGNED_WORDS, _inc, __VA_ARGS__)
-#define shmem_fadd(...) STRATA_CALL(STRATA_SIGNED_WORDS, _fadd, __VA_ARGS__)
-#define shmem_add(...) STRATA_CALL(STRATA_SIGNED_WORDS, _add, __VA_ARGS__)
+/* Deprecated. Existing programs also use these on unsigned types, which have only the new names. */
+#define STRATA_OLD_CALL(table, suffix, new_suffix, ...) \
+    _Generic(*STRATA_FIRST(__VA_ARGS__) table(STRATA_CASE, suffix) \
+             STRATA_UNSIGNED_WORDS(STRATA_CASE, new_suffix))(__VA_ARGS__)
+#define shmem_fetch(...) STRATA_OLD_CALL(STRATA_OLD_EXTENDED_AMO_TYPES, _fetch, _atomic_fetch, __VA_ARGS__)
+#define shmem_set(...) STRATA_OLD_CALL(STRATA_OLD_EXTENDED_AMO_TYPES, _set, _atomic_set, __VA_ARGS__)
+#define shmem_swap(...) STRATA_OLD_CALL(STRATA_OLD_EXTENDED_AMO_TYPES, _swap, _atomic_swap, __VA_ARGS__)
+#define shmem_cswap(...) STRATA_OLD_CALL(STRATA_SIGNED_WORDS, _cswap, _atomic_compare_swap, __VA_ARGS__)
+#define shmem_finc(...) STRATA_OLD_CALL(STRATA_SIGNED_WORDS, _finc, _atomic_fetch_inc, __VA_ARGS__)
+#define shmem_inc(...) STRATA_OLD_CALL(STRATA_SIGNED_WORDS, _inc, _atomic_inc, __VA_ARGS__)
+#define shmem_fadd(...) STRATA_OLD_CALL(STRATA_SIGNED_WORDS, _fadd, _atomic_fetch_add, __VA_ARGS__)
+#define shmem_add(...) STRATA_OLD_CALL(STRATA_SIGNED_WORDS, _add, _atomic_add, __VA_ARGS__)
 /* clang-format on */
 
 #endif

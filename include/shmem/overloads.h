@@ -94,7 +94,7 @@ STRATA_SHORT_TYPES(STRATA_WAIT_UNTIL, )
     STRATA_SET(T, N, size_t, verb##_any, (T *ivars, size_t nelems), (ivars, nelems)) \
     STRATA_SET(T, N, size_t, verb##_some, (T *ivars, size_t nelems, size_t *indices), (ivars, nelems, indices))
 #define STRATA_WAITS_AND_TESTS(T, N, A) STRATA_SETS(T, N, void, _wait_until) STRATA_SETS(T, N, int, _test)
-STRATA_AMO_DISTINCT(STRATA_WAITS_AND_TESTS, )
+STRATA_WAIT_DISTINCT(STRATA_WAITS_AND_TESTS, )
 
 STRATA_OVERLOAD(int, _team, _sync, (shmem_team_t team), (team))
 #define STRATA_COLLECTIVE(T, N, suffix) \
@@ -154,18 +154,22 @@ STRATA_OLD_STD_COMPLEX(float, _complexf, _prod_to_all)
 STRATA_OLD_STD_COMPLEX(double, _complexd, _sum_to_all)
 STRATA_OLD_STD_COMPLEX(double, _complexd, _prod_to_all)
 
+/* Through the new names, since existing programs use these on unsigned types too. */
+#define STRATA_RENAMED(result, name, new_name, parameters, arguments) \
+    inline STRATA_DEPRECATED result name parameters { return new_name arguments; }
 #define STRATA_OLD_EXTENDED_AMOS(T, N, A) \
-    STRATA_OVERLOAD(STRATA_DEPRECATED T, N, _fetch, (const T *source, int pe), (source, pe)) \
-    STRATA_OVERLOAD(STRATA_DEPRECATED void, N, _set, (T *dest, T value, int pe), (dest, value, pe)) \
-    STRATA_OVERLOAD(STRATA_DEPRECATED T, N, _swap, (T *dest, T value, int pe), (dest, value, pe))
+    STRATA_RENAMED(T, shmem_fetch, shmem_atomic_fetch, (const T *source, int pe), (source, pe)) \
+    STRATA_RENAMED(void, shmem_set, shmem_atomic_set, (T *dest, T value, int pe), (dest, value, pe)) \
+    STRATA_RENAMED(T, shmem_swap, shmem_atomic_swap, (T *dest, T value, int pe), (dest, value, pe))
 #define STRATA_OLD_AMOS(T, N, A) \
-    STRATA_OVERLOAD(STRATA_DEPRECATED T, N, _cswap, (T *dest, T cond, T value, int pe), (dest, cond, value, pe)) \
-    STRATA_OVERLOAD(STRATA_DEPRECATED T, N, _finc, (T *dest, int pe), (dest, pe)) \
-    STRATA_OVERLOAD(STRATA_DEPRECATED void, N, _inc, (T *dest, int pe), (dest, pe)) \
-    STRATA_OVERLOAD(STRATA_DEPRECATED T, N, _fadd, (T *dest, T value, int pe), (dest, value, pe)) \
-    STRATA_OVERLOAD(STRATA_DEPRECATED void, N, _add, (T *dest, T value, int pe), (dest, value, pe))
-STRATA_OLD_EXTENDED_AMO_TYPES(STRATA_OLD_EXTENDED_AMOS, )
-STRATA_SIGNED_WORDS(STRATA_OLD_AMOS, )
+    STRATA_RENAMED(T, shmem_cswap, shmem_atomic_compare_swap, (T *dest, T cond, T value, int pe), \
+                   (dest, cond, value, pe)) \
+    STRATA_RENAMED(T, shmem_finc, shmem_atomic_fetch_inc, (T *dest, int pe), (dest, pe)) \
+    STRATA_RENAMED(void, shmem_inc, shmem_atomic_inc, (T *dest, int pe), (dest, pe)) \
+    STRATA_RENAMED(T, shmem_fadd, shmem_atomic_fetch_add, (T *dest, T value, int pe), (dest, value, pe)) \
+    STRATA_RENAMED(void, shmem_add, shmem_atomic_add, (T *dest, T value, int pe), (dest, value, pe))
+STRATA_EXTENDED_AMO_DISTINCT(STRATA_OLD_EXTENDED_AMOS, )
+STRATA_AMO_DISTINCT(STRATA_OLD_AMOS, )
 
 #ifdef __GNUC__
 #pragma GCC diagnostic pop

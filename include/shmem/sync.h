@@ -30,7 +30,7 @@ STRATA_WAIT_TYPES(STRATA_DECLARE_WAIT, )
     STRATA_DECLARE_SET(T, int, shmem##N##_test_all, T *ivars, size_t nelems)           \
     STRATA_DECLARE_SET(T, size_t, shmem##N##_test_any, T *ivars, size_t nelems)        \
     STRATA_DECLARE_SET(T, size_t, shmem##N##_test_some, T *ivars, size_t nelems, size_t *indices)
-STRATA_AMO_TYPES(STRATA_DECLARE_SETS, )
+STRATA_WAIT_TYPES(STRATA_DECLARE_SETS, )
 
 STRATA_ROUTINE(void, shmem_set_lock, (long *lock))
 STRATA_ROUTINE(int, shmem_test_lock, (long *lock))

@@ -40,7 +40,7 @@ STRATA_EXTENSION typedef double _Complex strata_complexd;
 #define STRATA_BITWISE_AMO_TYPES(X, A) \
     STRATA_BITWISE_AMO_DISTINCT(X, A) STRATA_EXACT_UNSIGNED_WORDS(X, A)
 
-/* Waiting on or testing one variable. Sets of variables use the standard atomic types. */
+/* Waits and tests. The specification has no sets of shorts, but existing programs use them. */
 #define STRATA_SHORT_TYPES(X, A)   X(short, _short, A) X(unsigned short, _ushort, A)
 #define STRATA_WAIT_DISTINCT(X, A) STRATA_AMO_DISTINCT(X, A) STRATA_SHORT_TYPES(X, A)
 #define STRATA_WAIT_TYPES(X, A)    STRATA_AMO_TYPES(X, A) STRATA_SHORT_TYPES(X, A)

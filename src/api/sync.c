@@ -50,7 +50,7 @@ STRATA_WAIT_TYPES(DEFINE_TEST, )
                return strata_condition_all(CONDITION(T, cmp), &set, STRATA_TEST)) \
     DEFINE_SEARCHES(T, shmem##N##_wait_until, STRATA_WAIT) \
     DEFINE_SEARCHES(T, shmem##N##_test, STRATA_TEST)
-STRATA_AMO_TYPES(DEFINE_SETS, )
+STRATA_WAIT_TYPES(DEFINE_SETS, )
 /* clang-format on */
 
 API(uint64_t, shmem_signal_wait_until, (uint64_t * ivar, int cmp, uint64_t cmp_value))

@@ -66,13 +66,21 @@ struct strata_launch strata_launcher_connect(void)
         refuse_other_launchers();
         return (struct strata_launch){.size = 1, .host_size = 1};
     }
-    require(PMIx_Init(&self, NULL, 0), "PMIx_Init");
+    if (!connected) require(PMIx_Init(&self, NULL, 0), "PMIx_Init");
     connected = true;
     connections++;
     return (struct strata_launch){.rank = (int)self.rank,
                                   .size = job_number(PMIX_JOB_SIZE),
                                   .host_size = job_number(PMIX_LOCAL_SIZE),
                                   .launched = true};
+}
+
+/* A PMIx 4.2 server strikes a client that leaves from every fence in progress, which would include
+ * a faster PE's next shmem_init. oshrun guards against that; under others the PE stays until exit.
+ */
+void strata_launcher_release(void)
+{
+    if (strncmp(self.nspace, "strata-", strlen("strata-")) == 0) strata_launcher_disconnect();
 }
 
 void strata_launcher_disconnect(void)
@@ -103,7 +111,10 @@ void strata_launcher_exchange(void)
     pmix_proc_t everyone = self;
     everyone.rank = PMIX_RANK_WILDCARD;
     require(PMIx_Commit(), "PMIx_Commit");
-    require(PMIx_Fence(&everyone, 1, &collect, 1), "PMIx_Fence");
+    pmix_status_t status = PMIx_Fence(&everyone, 1, &collect, 1);
+    /* Most likely a PE has died. The launcher knows which, so it gets time to say. */
+    if (status != PMIX_SUCCESS) sleep(3);
+    require(status, "PMIx_Fence");
 }
 
 void *strata_launcher_fetch(int rank, const char *key, size_t *size)

@@ -13,6 +13,9 @@ struct strata_launch {
 };
 
 struct strata_launch strata_launcher_connect(void);
+
+/* For shmem_finalize, after which the program may connect again; and for exit. */
+void strata_launcher_release(void);
 void strata_launcher_disconnect(void);
 
 /* What is published before strata_launcher_exchange, a collective, can be fetched after it. */

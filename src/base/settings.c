@@ -7,7 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-enum type { FLAG, SIZE, COUNT, TEXT, ELSEWHERE };
+/* The form of a CHOICE lists the words of an enumeration, in order. */
+enum type { FLAG, SIZE, COUNT, SECONDS, CHOICE, TEXT, ELSEWHERE };
 
 struct setting {
     const char *stem;
@@ -20,7 +21,8 @@ struct setting {
 
 struct strata_settings strata_settings;
 
-static const struct strata_settings defaults = {.symmetric_size = STRATA_SETTING_UNSET};
+static const struct strata_settings defaults = {.symmetric_size = STRATA_SETTING_UNSET,
+                                                .peer_timeout = 60};
 
 static const struct setting table[] = {
     {"SYMMETRIC_SIZE", SIZE, &strata_settings.symmetric_size, "SIZE",
@@ -31,6 +33,14 @@ static const struct setting table[] = {
      NULL},
     {"MEMORY_KINDS", TEXT, &strata_settings.memory_kinds, "hbm=NODES:cxl=NODES",
      "The NUMA nodes of each kind of memory, such as hbm=2,3:cxl=4.", NULL},
+    {"TRANSPORT", TEXT, &strata_settings.transport, "NAME",
+     "The path between nodes, as for oshrun --transport. Default: auto.", NULL},
+    {"VIRTUAL_NODES", COUNT, &strata_settings.virtual_nodes, "COUNT",
+     "Split one machine's PEs into this many nodes that share no memory.", NULL},
+    {"NETWORK_OFFLOAD", CHOICE, &strata_settings.network_offload, "auto|none|rma|all",
+     "What the network library does itself: nothing, puts and gets, or atomics too.", NULL},
+    {"PEER_TIMEOUT", SECONDS, &strata_settings.peer_timeout, "SECONDS",
+     "End the job when a node has been silent this long; 0 never does. Default: 60.", NULL},
     {"VERSION", FLAG, &strata_settings.version, "1", "Print the version at start-up.", NULL},
     {"INFO", FLAG, &strata_settings.info, "1", "Print this text and the job's heaps at start-up.",
      NULL},
@@ -70,6 +80,14 @@ static bool means_off(struct strata_text text)
            strata_text_is(text, "false");
 }
 
+static bool choose(const char *form, struct strata_text text, unsigned *choice)
+{
+    struct strata_text words = strata_text_of(form);
+    for (*choice = 0; words.length > 0; ++*choice)
+        if (strata_text_equal(text, strata_text_take(&words, "|"))) return true;
+    return false;
+}
+
 static bool parse(const struct setting *setting, const char *name, struct strata_text text,
                   struct strata_reason *why)
 {
@@ -90,6 +108,17 @@ static bool parse(const struct setting *setting, const char *name, struct strata
         if (!strata_text_to_int(text, INT_MAX, setting->value) || *(int *)setting->value == 0)
             return strata_refuse(why, "%s: \"%.*s\" is not a count; give a whole number from 1 up",
                                  name, STRATA_QUOTE(text));
+        break;
+    case SECONDS:
+        if (text.length > 1 && text.start[text.length - 1] == 's') text.length--;
+        if (!strata_text_to_int(strata_text_trim(text), INT_MAX, setting->value))
+            return strata_refuse(why, "%s: \"%.*s\" is not a time; give whole seconds, such as 30",
+                                 name, STRATA_QUOTE(text));
+        break;
+    case CHOICE:
+        if (!choose(setting->form, text, setting->value))
+            return strata_refuse(why, "%s: \"%.*s\" is not known; choose one of %s", name,
+                                 STRATA_QUOTE(text), setting->form);
         break;
     case TEXT:
         *(struct strata_text *)setting->value = text;

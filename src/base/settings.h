@@ -10,6 +10,13 @@
 #define STRATA_SETTING_UNSET SIZE_MAX
 #define STRATA_PARTITION_SETTING "SYMMETRIC_PARTITION"
 
+enum strata_offload {
+    STRATA_OFFLOAD_AUTO,
+    STRATA_OFFLOAD_NONE,
+    STRATA_OFFLOAD_RMA,
+    STRATA_OFFLOAD_ALL
+};
+
 /* A text has length 0 where its variable is not set. */
 struct strata_settings {
     size_t symmetric_size; /* or STRATA_SETTING_UNSET */
@@ -17,6 +24,10 @@ struct strata_settings {
     bool info;
     bool debug;
     struct strata_text memory_kinds;
+    struct strata_text transport;
+    enum strata_offload network_offload;
+    int virtual_nodes; /* or 0 */
+    int peer_timeout;  /* seconds; 0 waits for ever */
 };
 extern struct strata_settings strata_settings;
 

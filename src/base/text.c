@@ -70,14 +70,14 @@ static size_t common_prefix(struct strata_text a, struct strata_text b)
     return length;
 }
 
-static bool same(struct strata_text a, struct strata_text b)
+bool strata_text_equal(struct strata_text a, struct strata_text b)
 {
     return a.length == b.length && common_prefix(a, b) == a.length;
 }
 
 bool strata_text_is(struct strata_text text, const char *word)
 {
-    return same(text, strata_text_of(word));
+    return strata_text_equal(text, strata_text_of(word));
 }
 
 bool strata_text_is_near(struct strata_text text, const char *word)
@@ -85,8 +85,9 @@ bool strata_text_is_near(struct strata_text text, const char *word)
     size_t agreed = common_prefix(text, strata_text_of(word));
     struct strata_text a = skip(text, agreed), b = strata_text_of(word + agreed);
     bool swapped = peek(a, 0) == peek(b, 1) && peek(a, 1) == peek(b, 0);
-    return same(skip(a, 1), b) || same(a, skip(b, 1)) || same(skip(a, 1), skip(b, 1)) ||
-           (swapped && same(skip(a, 2), skip(b, 2)));
+    return strata_text_equal(skip(a, 1), b) || strata_text_equal(a, skip(b, 1)) ||
+           strata_text_equal(skip(a, 1), skip(b, 1)) ||
+           (swapped && strata_text_equal(skip(a, 2), skip(b, 2)));
 }
 
 bool strata_text_to_int(struct strata_text text, int limit, int *value)

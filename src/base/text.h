@@ -21,7 +21,8 @@ struct strata_text strata_text_trim(struct strata_text text);
 /* Removes and returns what precedes the first separator, which is dropped. */
 struct strata_text strata_text_take(struct strata_text *rest, const char *separators);
 
-/* Ignores case. */
+/* These two ignore case. */
+bool strata_text_equal(struct strata_text a, struct strata_text b);
 bool strata_text_is(struct strata_text text, const char *word);
 
 /* Digits only, up to `limit`. */

@@ -35,6 +35,8 @@ struct strata_control_header {
     uint32_t flushed;
     uint32_t first_error;
     alignas(STRATA_APART) uint32_t sleepers; /* on this PE's locks and mailboxes */
+    /* By block: the members on this node that have not released its team. */
+    alignas(STRATA_APART) uint16_t holders[STRATA_BLOCKS];
 };
 
 /* Where up to eight subtrees meet. The contributions of a few, if each is one word, share the
@@ -53,7 +55,6 @@ struct strata_cell {
 /* Whatever comes in pairs is used in turns: a member may begin the next collective while another
  * still reads the last one's data, but not the one after that. */
 struct strata_team_block {
-    uint32_t holders; /* members on this node that have not released the team */
     struct strata_junction junctions[STRATA_TREE_LEVELS];
     struct strata_cell parts[STRATA_TREE_LEVELS][2];
     struct strata_cell mailboxes[];

@@ -9,6 +9,7 @@
 #include "core/ending.h"
 #include "core/exchange.h"
 #include "core/globals.h"
+#include "core/network.h"
 #include "core/nodes.h"
 #include "core/partitions.h"
 #include "core/stall.h"
@@ -26,6 +27,7 @@ static pthread_mutex_t life_lock = PTHREAD_MUTEX_INITIALIZER;
 static int open_calls;
 static bool ends_implicitly;
 static bool has_departed;
+static pid_t own_pid;
 
 void strata_job_not_running(const char *routine)
 {
@@ -48,16 +50,23 @@ static void after_fork_in_child(void)
     strata_messages.end_job = NULL;
 }
 
+static void depart(const char *routine, int status)
+{
+    strata_stall_depart(routine, status);
+    strata_network_retire();
+    has_departed = true;
+}
+
 /* Other threads and later exit handlers may still use the library, so this frees nothing. A PE that
  * fails without start_pes's promise just goes, and the launcher ends the job. */
 static void on_program_exit(int status, void *unused)
 {
     (void)unused;
+    if (strata_job.state == STRATA_FINALIZED && getpid() == own_pid) strata_launcher_disconnect();
     if (strata_job.state != STRATA_RUNNING || has_departed || strata_ending_is_exiting()) return;
     if (status != 0 && !ends_implicitly) return;
     fflush(NULL);
-    strata_stall_depart("exit", status);
-    has_departed = true;
+    depart("exit", status);
     strata_launcher_disconnect();
 }
 
@@ -78,6 +87,7 @@ static void read_settings(const char *routine)
 {
     struct strata_reason why;
     if (!strata_settings_read(&why) || !strata_partitions_configure(&why) ||
+        !strata_network_configure(&why) ||
         !strata_kinds_configure(strata_settings.memory_kinds, &why))
         strata_fatal_once(routine, "%s", why.text);
     strata_messages.debug = strata_settings.debug;
@@ -106,13 +116,10 @@ static void bring_up(const char *routine)
     if (launch.launched) buffer_output_by_line();
     read_settings(routine);
 
-    strata_nodes_discover(&launch);
-    if (strata_job.node_count > 1)
-        strata_fatal_once(
-            routine, "the job spans %d machines and there is no network transport; run it on one",
-            strata_job.node_count);
+    strata_nodes_discover(&launch, strata_network_is_named());
     strata_control_open();
     strata_ending_open();
+    strata_network_open(&launch);
     strata_teams_open();
     strata_contexts_open();
     strata_job.library_threads = strata_system_thread_count() - program_threads;
@@ -133,7 +140,7 @@ static void bring_up(const char *routine)
 
 static void take_down(const char *routine)
 {
-    if (!has_departed) strata_stall_depart(routine, 0);
+    if (!has_departed) depart(routine, 0);
     __atomic_store_n(&strata_job.state, STRATA_FINALIZED, __ATOMIC_RELEASE);
     strata_contexts_close();
     strata_spaces_close();
@@ -142,15 +149,17 @@ static void take_down(const char *routine)
     strata_active_sets_close();
     strata_teams_close();
     strata_ending_close();
+    strata_network_close();
     strata_control_close();
     strata_kinds_forget();
     strata_nodes_forget();
-    strata_launcher_disconnect();
+    strata_launcher_release();
     has_departed = ends_implicitly = false;
 }
 
 static void watch_process(void)
 {
+    own_pid = getpid();
     on_exit(on_program_exit, NULL);
     pthread_atfork(NULL, NULL, after_fork_in_child);
 }

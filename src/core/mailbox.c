@@ -25,8 +25,6 @@ void strata_mailbox_send(const struct shmem_team *team, int rank, int mailbox, c
     strata_route_put_signal(&body, data, size, &flag,
                             (struct strata_atomic){STRATA_SWAP, sizeof(uint64_t), 1, 0},
                             STRATA_ON_RETURN);
-    /* The receiver is waiting, and this PE may not be back in the library for a long time. */
-    strata_job.network->progress();
 }
 
 static bool is_full(const struct strata_cell *cell)

@@ -1,6 +1,8 @@
-/* A node is the PEs of one machine. Nodes are numbered in the order of their first PEs. */
+/* A node is the PEs of one machine, or a block of them. Nodes are numbered in the order of their
+ * first PEs. */
 #include "core/nodes.h"
 
+#include "base/settings.h"
 #include "base/system.h"
 #include "core/exchange.h"
 #include "core/job.h"
@@ -63,16 +65,46 @@ static void list_neighbours(void)
                                         : (struct strata_group){0, 1, count, neighbour_table};
 }
 
-void strata_nodes_discover(const struct strata_launch *launch)
+static void number_virtual_nodes(int *node_of, int count)
 {
+    for (int pe = 0; pe < strata_job.pe_count; pe++)
+        node_of[pe] = (int)((long long)pe * count / strata_job.pe_count);
+}
+
+void strata_nodes_discover(const struct strata_launch *launch, bool wants_network)
+{
+    bool is_one_machine = launch->host_size == launch->size;
+    int virtual_nodes = strata_settings.virtual_nodes;
+    if (virtual_nodes != 0 && !is_one_machine)
+        strata_fatal_once(
+            "shmem_init",
+            "SHMEM_VIRTUAL_NODES splits one machine, and this job is on several; unset it");
+    if (virtual_nodes > launch->size)
+        strata_fatal_once(
+            "shmem_init",
+            "%d virtual nodes cannot be made of %d PEs; ask for fewer, or start more PEs",
+            virtual_nodes, launch->size);
+    if (virtual_nodes == 0) virtual_nodes = wants_network ? launch->size : 1;
+
     strata_job.node_count = 1;
-    if (launch->host_size < launch->size) {
+    if (!is_one_machine || virtual_nodes > 1) {
         int *node_of = strata_job.node_of = strata_allocate((size_t)launch->size, sizeof(int));
-        number_machines(node_of);
+        if (is_one_machine)
+            number_virtual_nodes(node_of, virtual_nodes);
+        else
+            number_machines(node_of);
         for (int pe = 0; pe < launch->size; pe++)
             if (node_of[pe] == strata_job.node_count) strata_job.node_count++;
     }
     list_neighbours();
+}
+
+int strata_nodes_first_pe(int node)
+{
+    int pe = 0;
+    while (strata_job_node_of(pe) != node)
+        pe++;
+    return pe;
 }
 
 void strata_nodes_forget(void)

@@ -6,9 +6,11 @@
 
 struct strata_region;
 
-/* Fills in the nodes and neighbours of strata_job. Collective. */
-void strata_nodes_discover(const struct strata_launch *launch);
+/* Fills in the nodes and neighbours of strata_job. Collective. With `wants_network`, a job on one
+ * machine has a node for each PE unless SHMEM_VIRTUAL_NODES says otherwise. */
+void strata_nodes_discover(const struct strata_launch *launch, bool wants_network);
 void strata_nodes_forget(void);
+int strata_nodes_first_pe(int node);
 
 /* Whether the machine has more PEs than cores that they may use. Collective. */
 bool strata_nodes_crowded(const struct strata_launch *launch);

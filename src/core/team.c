@@ -17,9 +17,9 @@ struct shmem_team *const strata_world = &pool[WORLD];
 struct shmem_team *const strata_node_team = &pool[NODE];
 struct shmem_team *const strata_closing_team = &pool[CLOSING];
 
-static struct strata_team_block *own_block(const struct shmem_team *team)
+static uint16_t *own_holders(const struct shmem_team *team)
 {
-    return strata_control_block(strata_job.pe, (int)(team - pool));
+    return &strata_control_header(strata_job.pe)->holders[team - pool];
 }
 
 static void survey_members(struct shmem_team *team)
@@ -57,7 +57,7 @@ static bool is_free(const struct shmem_team *team)
 {
     /* Pairs with the decrement in strata_team_release. */
     return team->references == 0 &&
-           __atomic_load_n(&own_block(team)->holders, __ATOMIC_ACQUIRE) == 0;
+           __atomic_load_n(own_holders(team), __ATOMIC_ACQUIRE) == 0;
 }
 
 struct shmem_team *strata_team_begin(const struct strata_group *group, bool with_handle)
@@ -78,9 +78,9 @@ struct shmem_team *strata_team_begin(const struct strata_group *group, bool with
 
     describe(team, group);
     /* Mailboxes are emptied as they are read, so only the counters need clearing. */
-    struct strata_team_block *block = own_block(team);
+    struct strata_team_block *block = strata_control_block(strata_job.pe, index);
     memset(block->junctions, 0, sizeof block->junctions);
-    __atomic_store_n(&block->holders, (uint32_t)team->local_count, __ATOMIC_RELAXED);
+    __atomic_store_n(own_holders(team), (uint16_t)team->local_count, __ATOMIC_RELAXED);
     return team;
 }
 
@@ -108,7 +108,7 @@ static void forget(struct shmem_team *team)
 void strata_team_abandon(struct shmem_team *team)
 {
     pthread_mutex_lock(&pool_lock);
-    __atomic_store_n(&own_block(team)->holders, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(own_holders(team), 0, __ATOMIC_RELAXED);
     forget(team);
     pthread_mutex_unlock(&pool_lock);
 }
@@ -124,8 +124,11 @@ void strata_team_release(struct shmem_team *team)
 {
     pthread_mutex_lock(&pool_lock);
     if (--team->references == 0) {
-        for (int i = 0; i < team->local_count; i++)
-            __atomic_sub_fetch(&team->local_blocks[i]->holders, 1, __ATOMIC_RELEASE);
+        for (int i = 0; i < team->local_count; i++) {
+            int rank = team->local_ranks[i];
+            struct strata_control_header *header = strata_control_header(strata_team_pe(team, rank));
+            __atomic_sub_fetch(&header->holders[team->blocks[rank]], 1, __ATOMIC_RELEASE);
+        }
         forget(team);
     }
     pthread_mutex_unlock(&pool_lock);

@@ -1,0 +1,92 @@
+/* The one table of transports. A plug-in is libshmem-NAME.so, beside the library itself. */
+#include "transports/catalog.h"
+
+#include "transports/relay/relay.h"
+
+#include <dlfcn.h>
+#include <glob.h>
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#define QUOTED(name) #name
+#define NAME_OF(macro) QUOTED(macro)
+
+static const struct entry {
+    const char *name;
+    const char *package;
+} entries[] = {{"ucx", "libucx-dev"}, {"ofi", "libfabric-dev"}};
+
+const int strata_transport_count = STRATA_COUNT(entries);
+
+const char *strata_transport_name(int number)
+{
+    return entries[number].name;
+}
+
+bool strata_transport_find(struct strata_text name, int *number, struct strata_reason *why)
+{
+    char known[64] = "auto, shm";
+    for (*number = strata_transport_count - 1; *number >= 0; --*number)
+        if (strata_text_is(name, entries[*number].name)) return true;
+    for (int i = 0; i < strata_transport_count; i++)
+        snprintf(known + strlen(known), sizeof known - strlen(known), ", %s", entries[i].name);
+    return strata_text_is(name, "shm") ||
+           strata_refuse(why, "SHMEM_TRANSPORT: \"%.*s\" is not a transport; choose one of %s",
+                         STRATA_QUOTE(name), known);
+}
+
+/* Loading a network library can take half a second, which is wasted where no card exists. */
+static bool has_rdma_device(void)
+{
+    glob_t found;
+    bool has = glob("/sys/class/{infiniband,cxi,gni}/*", GLOB_BRACE, NULL, &found) == 0;
+    globfree(&found);
+    return has;
+}
+
+static const struct strata_fabric *load(const struct entry *entry, struct strata_reason *why)
+{
+    Dl_info library;
+    const char *self = dladdr(entries, &library) ? library.dli_fname : "",
+               *slash = strrchr(self, '/');
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*slibshmem-%s.so", slash ? (int)(slash + 1 - self) : 0, self,
+             entry->name);
+    void *plug_in = dlopen(path, RTLD_NOW | RTLD_NODELETE);
+    const struct strata_fabric *fabric =
+        plug_in ? dlsym(plug_in, NAME_OF(STRATA_FABRIC_SYMBOL)) : NULL;
+    if (!fabric)
+        strata_refuse(why,
+                      "its plug-in cannot be loaded (%s); install %s and build Strata SHMEM again",
+                      dlerror(), entry->package);
+    return fabric;
+}
+
+const struct strata_transport *
+strata_transport_open(int number, const struct strata_transport_job *job, struct strata_reason *why)
+{
+    if (job->needs_hardware && !has_rdma_device()) {
+        strata_refuse(why, "the machine has no RDMA device");
+        return NULL;
+    }
+    /* Network libraries install signal handlers and start threads. The program keeps its signals.
+     */
+    struct sigaction actions[NSIG];
+    sigset_t all, mask;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &mask);
+    for (int signal = 1; signal < SIGRTMIN; signal++)
+        if (sigaction(signal, NULL, &actions[signal]) != 0) sigdelset(&all, signal);
+
+    const struct strata_fabric *fabric = load(&entries[number], why);
+    const struct strata_transport *transport = fabric ? strata_relay_open(fabric, job, why) : NULL;
+
+    for (int signal = 1; signal < SIGRTMIN; signal++)
+        if (signal != SIGPIPE && sigismember(&all, signal) == 1)
+            sigaction(signal, &actions[signal], NULL);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    return transport;
+}

@@ -1,0 +1,14 @@
+/* The thread that serves other PEs and sends held batches while the program computes. */
+#ifndef STRATA_TRANSPORTS_RELAY_BACKGROUND_H
+#define STRATA_TRANSPORTS_RELAY_BACKGROUND_H
+
+void strata_background_start(void);
+void strata_background_stop(void);
+
+/* A port has work that must not wait for the program's next call. */
+void strata_background_rouse(void);
+
+/* The program is polling the main port itself, so the thread keeps out of its way. */
+void strata_background_note_polling(void);
+
+#endif
