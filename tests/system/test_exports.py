@@ -12,7 +12,10 @@ from harness import OSHCC, PREFIX, SOURCE, oshrun, run, succeeded
 STANDARD_ROUTINES = 1788
 STANDARD_DIGEST = "03bf532d628b28a0f520ae0b91ab6d99d08653296f1603bc3f2af303b111fb7a"
 
-EXTENSION = re.compile(r"shmemx_|shmem_(space_|partition_|create_spaces$|ctx_set_space$)")
+EXTENSION = re.compile(
+    r"shmemx_|shmem_(space_|partition_|create_spaces$|ctx_set_space$)"
+    r"|shmem_u?short_(wait_until|test)_(all|any|some)"
+)
 
 
 def symbols(binary, *options):

@@ -1,6 +1,6 @@
 /* Defines one spelling: an adaptor for each routine, and the lists of them. The including file
  * says what SPELLING is called, how it forms a PLAIN_NAME and a CONTEXT_NAME, and whether it keeps
- * the routines inside IF_TYPED, which have no generic form. */
+ * the routines inside IF_TYPED, which have no generic form, or IF_GENERIC, which have no other. */
 #include "routines.h"
 
 /* clang-format off */

@@ -8,4 +8,5 @@ extern "C" {
 #define PLAIN_NAME(N, suffix) shmem##suffix
 #define CONTEXT_NAME(N, suffix) shmem##suffix
 #define IF_TYPED(...)
+#define IF_GENERIC(...) __VA_ARGS__
 #include "adaptors.h"

@@ -3,4 +3,5 @@
 #define PLAIN_NAME(N, suffix) shmem##N##suffix
 #define CONTEXT_NAME(N, suffix) shmem_ctx##N##suffix
 #define IF_TYPED(...) __VA_ARGS__
+#define IF_GENERIC(...)
 #include "adaptors.h"
