@@ -20,7 +20,6 @@ static pthread_t thread;
 static int doorbell = -1;
 static bool is_stopping;
 static bool is_parked; /* sleeping for longer than a tick */
-static bool program_has_polled;
 
 void strata_background_rouse(void)
 {
@@ -31,28 +30,28 @@ void strata_background_rouse(void)
         eventfd_write(doorbell, 1);
 }
 
-void strata_background_note_polling(void)
+void strata_background_note_polling(struct relay_port *port)
 {
-    if (!__atomic_load_n(&program_has_polled, __ATOMIC_RELAXED))
-        __atomic_store_n(&program_has_polled, true, __ATOMIC_RELAXED);
+    if (!__atomic_load_n(&port->was_polled, __ATOMIC_RELAXED))
+        __atomic_store_n(&port->was_polled, true, __ATOMIC_RELAXED);
     /* Polling may use up the event that the thread sleeps on. */
     strata_background_rouse();
 }
 
-/* Returns how long this port lets the thread sleep, and arms `descriptor` if that is wanted. */
+/* Returns how long this port lets the thread sleep, and what to sleep on. An idle port is served
+ * too, since a fabric has business of its own there, such as setting up connections. */
 static int visit(struct relay_port *port, int *descriptor)
 {
-    if (pthread_mutex_trylock(&port->lock) != 0) return TICK_MS;
-    int polls = 0;
-    if (descriptor || strata_port_has_work(port))
-        while (polls < POLLS_PER_VISIT && strata_port_progress(port))
-            polls++;
-    int sleep_ms = strata_port_has_work(port) ? TICK_MS : STRATA_WATCHDOG_TICK_MS;
-    if (polls == POLLS_PER_VISIT ||
-        (descriptor && !strata_relay.fabric->arm(port->fabric, descriptor)))
-        sleep_ms = 0;
-    else if (descriptor && *descriptor < 0)
-        sleep_ms = TICK_MS;
+    *descriptor = -1;
+    if (__atomic_exchange_n(&port->was_polled, false, __ATOMIC_RELAXED) ||
+        pthread_mutex_trylock(&port->lock) != 0)
+        return TICK_MS;
+    int polls = 0, sleep_ms = 0;
+    while (polls < POLLS_PER_VISIT && strata_port_progress(port))
+        polls++;
+    if (polls < POLLS_PER_VISIT && strata_relay.fabric->arm(port->fabric, descriptor))
+        sleep_ms =
+            *descriptor < 0 || strata_port_has_work(port) ? TICK_MS : STRATA_WATCHDOG_TICK_MS;
     pthread_mutex_unlock(&port->lock);
     return sleep_ms;
 }
@@ -65,17 +64,19 @@ static void *run(void *unused)
             strata_watchdog_tick();
             next_watch_ns = strata_now_ns() + STRATA_WATCHDOG_TICK_MS * STRATA_MILLISECOND;
         }
-        struct pollfd events[] = {{doorbell, POLLIN, 0}, {-1, POLLIN, 0}};
-        bool program_polls = __atomic_exchange_n(&program_has_polled, false, __ATOMIC_RELAXED);
-        __atomic_store_n(&is_parked, !program_polls, __ATOMIC_SEQ_CST);
-        int sleep_ms = program_polls ? TICK_MS : visit(RELAY_MAIN_PORT, &events[1].fd);
-        for (unsigned i = 1; i < __atomic_load_n(&strata_relay.port_count, __ATOMIC_ACQUIRE); i++)
-            sleep_ms =
-                (int)strata_min((size_t)sleep_ms, (size_t)visit(&strata_relay.ports[i], NULL));
+        __atomic_store_n(&is_parked, true, __ATOMIC_SEQ_CST);
+        struct pollfd events[1 + RELAY_PORTS] = {{doorbell, POLLIN, 0}};
+        unsigned ports = __atomic_load_n(&strata_relay.port_count, __ATOMIC_ACQUIRE);
+        int sleep_ms = STRATA_WATCHDOG_TICK_MS;
+        for (unsigned i = 0; i < ports; i++) {
+            int allowed = visit(&strata_relay.ports[i], &events[1 + i].fd);
+            events[1 + i].events = POLLIN;
+            if (allowed < sleep_ms) sleep_ms = allowed;
+        }
         if (sleep_ms <= TICK_MS) __atomic_store_n(&is_parked, false, __ATOMIC_RELAXED);
 
         eventfd_t rings;
-        if (poll(events, STRATA_COUNT(events), sleep_ms) > 0 && events[0].revents)
+        if (poll(events, 1 + ports, sleep_ms) > 0 && events[0].revents)
             eventfd_read(doorbell, &rings);
     }
     return unused;

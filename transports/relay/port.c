@@ -95,6 +95,7 @@ bool strata_port_progress(struct relay_port *port)
 
 static bool try_progress(struct relay_port *port)
 {
+    strata_background_note_polling(port);
     if (pthread_mutex_trylock(&port->lock) != 0) return false;
     bool happened = strata_port_progress(port);
     pthread_mutex_unlock(&port->lock);
@@ -110,7 +111,6 @@ bool strata_ports_progress(void)
         happened = try_progress(&strata_relay.ports[own_port]);
         if (++calls % 2 != 0) return happened;
     }
-    strata_background_note_polling();
     return try_progress(RELAY_MAIN_PORT) || happened;
 }
 
