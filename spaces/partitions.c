@@ -119,28 +119,24 @@ bool strata_partition_parse(const char *value, shmem_space_config_t *config,
     return true;
 }
 
-static bool is_current_spelling(struct strata_text variable)
+static bool is_current_spelling(const char *variable)
 {
-    return strncmp(variable.start, "SHMEM_", strlen("SHMEM_")) == 0;
+    return strncmp(variable, "SHMEM_", strlen("SHMEM_")) == 0;
 }
 
-static bool read_variable(struct strata_text name, struct strata_text id_text, const char *value,
+static bool note_variable(struct strata_text name, struct strata_text id_text,
                           struct strata_partition *partitions, struct strata_reason *why)
 {
     int id;
     if (!strata_text_to_int(id_text, SHMEM_MAX_PARTITION_ID, &id))
-        return strata_refuse(why, "\"%.*s\" is not a partition ID; end the name with 0 to %d",
-                             STRATA_QUOTE(id_text), SHMEM_MAX_PARTITION_ID);
-    struct strata_partition *partition = &partitions[id];
-    if (partition->variable.length > 0) {
-        if (is_current_spelling(partition->variable) == is_current_spelling(name))
-            return strata_refuse(why, "%.*s sets partition %d too; keep one of them",
-                                 STRATA_QUOTE(partition->variable), id);
-        if (!is_current_spelling(name)) return true;
-        free((char *)partition->config.pool);
-    }
-    partition->variable = name;
-    return strata_partition_parse(value, &partition->config, why);
+        return strata_refuse(why, "%.*s: \"%.*s\" is not a partition ID; end the name with 0 to %d",
+                             STRATA_QUOTE(name), STRATA_QUOTE(id_text), SHMEM_MAX_PARTITION_ID);
+    struct strata_text *noted = &partitions[id].variable;
+    if (noted->length > 0 && is_current_spelling(noted->start) == is_current_spelling(name.start))
+        return strata_refuse(why, "%.*s and %.*s both set partition %d; keep one of them",
+                             STRATA_QUOTE(*noted), STRATA_QUOTE(name), id);
+    if (noted->length == 0 || is_current_spelling(name.start)) *noted = name;
+    return true;
 }
 
 /* One stray character before an ID makes a typo, which draws a suggestion instead of an error. */
@@ -160,11 +156,18 @@ bool strata_partitions_read(char *const *environment,
     memset(partitions, 0, SHMEM_MAX_PARTITIONS * sizeof *partitions);
     for (; environment && *environment; environment++) {
         const char *stem = strata_settings_stem(*environment);
-        if (!stem || strncmp(stem, STRATA_PARTITION_SETTING, stem_length) != 0) continue;
+        if (!stem || strncmp(stem, STRATA_PARTITION_SETTING, stem_length) != 0 ||
+            !strchr(stem, '='))
+            continue;
         struct strata_text value = strata_text_of(*environment);
         struct strata_text name = strata_text_take(&value, "=");
         struct strata_text id = {stem + stem_length, strcspn(stem + stem_length, "=")};
-        if (!is_typo(id) && !read_variable(name, id, value.start, partitions, why))
+        if (!is_typo(id) && !note_variable(name, id, partitions, why)) return false;
+    }
+    for (int id = 0; id < SHMEM_MAX_PARTITIONS; id++) {
+        struct strata_text name = partitions[id].variable;
+        if (name.length > 0 &&
+            !strata_partition_parse(name.start + name.length + 1, &partitions[id].config, why))
             return strata_refuse(why, "%.*s: %s", STRATA_QUOTE(name), why->text);
     }
     return true;

@@ -5,6 +5,8 @@ import signal
 import subprocess
 from pathlib import Path
 
+import pytest
+
 SOURCE = Path(__file__).resolve().parent.parent
 PREFIX = Path(os.environ.get("STRATA_PREFIX", SOURCE / "build/install"))
 BUILD = Path(os.environ.get("STRATA_BUILD", SOURCE / "build/default"))
@@ -13,6 +15,14 @@ OSHCXX = PREFIX / "bin/oshc++"
 OSHRUN = PREFIX / "bin/oshrun"
 
 LOOPBACK_ONLY = {"UCX_NET_DEVICES": "lo", "FI_TCP_IFACE": "lo", "FI_SOCKETS_IFACE": "lo"}
+
+
+def needs_transport(name):
+    built = (PREFIX / f"lib/libshmem-{name}.so").exists()
+    return pytest.mark.skipif(not built, reason=f"the {name} transport was not built")
+
+
+TRANSPORTS = [pytest.param(name, marks=needs_transport(name)) for name in ("ucx", "ofi")]
 
 
 def environment(extra=None):

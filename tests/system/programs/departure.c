@@ -1,0 +1,60 @@
+/* The last PE leaves as argv[1] says, while the others do what argv[2] says. */
+#include <shmem.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static long flag, lock, sum, sync_array[SHMEM_SYNC_SIZE], kept = 42;
+
+/* PE 0 is slow and PE 1 waits for it, so the job can still finish. */
+static void finish_slowly(int me, int last)
+{
+    if (me == 0) {
+        usleep(1300 * 1000);
+        printf("read %ld\n", shmem_long_g(&kept, last));
+        shmem_long_p(&flag, 1, 1);
+    }
+    if (me == 1) shmem_long_wait_until(&flag, SHMEM_CMP_EQ, 1);
+}
+
+/* Leaves text in a buffer that only a flush will save. */
+static void write_unflushed(int me, const char *folder)
+{
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%d", folder, me);
+    fprintf(fopen(path, "w"), "from PE %d", me);
+}
+
+static void finalize_at_exit(void)
+{
+    shmem_free(shmem_malloc(8));
+    shmem_finalize();
+}
+
+int main(int argc, char **argv)
+{
+    const char *how = argv[1], *others = argv[2];
+    if (strcmp(how, "atexit") == 0) atexit(finalize_at_exit);
+    if (strncmp(how, "start_pes", strlen("start_pes")) == 0) start_pes(0);
+    else shmem_init();
+    int me = shmem_my_pe(), last = shmem_n_pes() - 1;
+    if (argc > 3) write_unflushed(me, argv[3]);
+    if (me == last) shmem_set_lock(&lock);
+    shmem_barrier_all();
+
+    if (me == last) {
+        if (strcmp(how, "global_exit") == 0) shmem_global_exit(5);
+        if (strcmp(how, "finalize") == 0) shmem_finalize();
+        return strcmp(how, "start_pes-3") == 0 ? 3 : 0;
+    }
+    if (strcmp(others, "barrier") == 0) shmem_barrier_all();
+    if (strcmp(others, "reduce") == 0) shmem_long_sum_reduce(SHMEM_TEAM_WORLD, &sum, &flag, 1);
+    if (strcmp(others, "active-set") == 0) shmem_barrier(0, 0, last + 1, sync_array);
+    if (strcmp(others, "lock") == 0) shmem_set_lock(&lock);
+    if (strcmp(others, "wait") == 0) shmem_long_wait_until(&flag, SHMEM_CMP_EQ, 1);
+    if (strcmp(others, "wait-any") == 0 && me == 0) shmem_long_wait_until_any(&flag, 1, NULL, SHMEM_CMP_EQ, 1);
+    if (strcmp(others, "slow") == 0) finish_slowly(me, last);
+    if (strcmp(how, "finalize") == 0) shmem_finalize();
+    return 0;
+}

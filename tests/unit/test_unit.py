@@ -1,0 +1,15 @@
+"""Runs each suite of the Check program."""
+
+import pytest
+
+from harness import BUILD, run, succeeded
+
+SUITES = ("allocator", "group", "lookup", "partitions", "relay", "text")
+
+
+@pytest.mark.parametrize("suite", SUITES)
+def test_suite(suite):
+    if not (BUILD / "tests/unit/unit").exists():
+        pytest.skip("Check was not found when the tree was configured")
+    result = succeeded(run([BUILD / "tests/unit/unit"], env={"CK_RUN_SUITE": suite}))
+    assert "100%" in result.stdout and "Checks: 0," not in result.stdout, result.stdout
