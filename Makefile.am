@@ -11,7 +11,7 @@ lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 TESTS =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md dev pyproject.toml
+EXTRA_DIST = LICENSE README.md dev pyproject.toml bench
 
 include include/local.mk
 include src/local.mk

@@ -9,6 +9,8 @@ AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AC_PROG_CXX
+: "${AR_FLAGS=cr}" "${ARFLAGS=cr}"
+AC_SUBST([ARFLAGS])
 AM_PROG_AR
 AC_PROG_LN_S
 dnl Shared only: the program's data is remapped at start-up, and ours must not move with it.
