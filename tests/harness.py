@@ -64,7 +64,7 @@ def oshrun(pes, *command, **options):
 
 def succeeded(result):
     """Asserts status 0, showing the output otherwise, and returns the result."""
-    assert result.returncode == 0, (
-        f"{result.args} ended with {result.returncode}:\n{result.stdout}\n{result.stderr}"
-    )
+    assert (
+        result.returncode == 0
+    ), f"{result.args} ended with {result.returncode}:\n{result.stdout}\n{result.stderr}"
     return result

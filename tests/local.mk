@@ -18,4 +18,5 @@ test-programs: $(check_PROGRAMS)
 clean-local:
 	rm -rf '$(STAGE)'
 
-EXTRA_DIST += tests/run-pytest tests/harness.py tests/conftest.py tests/system
+EXTRA_DIST += tests/run-pytest tests/harness.py tests/conftest.py tests/system \
+	tests/network

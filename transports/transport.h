@@ -55,6 +55,8 @@ struct strata_transport {
     void (*start)(void);
     /* Every PE is ending, so from now on a lost peer is no error. */
     void (*retire)(void);
+    /* Stops its threads, for a process that exits without closing. */
+    void (*halt)(void);
     void (*close)(void);
 
     /* These three are known once it has started. */

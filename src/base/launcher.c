@@ -60,14 +60,27 @@ static void refuse_other_launchers(void)
     }
 }
 
+/* Present in a program that is built with LeakSanitizer. */
+void __lsan_disable(void) __attribute__((weak));
+void __lsan_enable(void) __attribute__((weak));
+
+/* A repeated PMIx_Init leaks a string in a way that no suppression can match. */
+static void start_client(void)
+{
+    if (__lsan_disable) __lsan_disable();
+    pmix_status_t status = PMIx_Init(&self, NULL, 0);
+    if (__lsan_enable) __lsan_enable();
+    require(status, "PMIx_Init");
+    connected = true;
+}
+
 struct strata_launch strata_launcher_connect(void)
 {
     if (!getenv("PMIX_NAMESPACE")) {
         refuse_other_launchers();
         return (struct strata_launch){.size = 1, .host_size = 1};
     }
-    if (!connected) require(PMIx_Init(&self, NULL, 0), "PMIx_Init");
-    connected = true;
+    if (!connected) start_client();
     connections++;
     return (struct strata_launch){.rank = (int)self.rank,
                                   .size = job_number(PMIX_JOB_SIZE),

@@ -122,8 +122,7 @@ bool strata_ending_is_exiting(void)
     return __atomic_load_n(&exiting, __ATOMIC_ACQUIRE);
 }
 
-/* Also the last thing that exit() does in the library. */
-__attribute__((destructor)) void strata_ending_give_up_if_exiting(void)
+void strata_ending_give_up_if_exiting(void)
 {
     if (strata_ending_is_exiting() && strata_job.state == STRATA_RUNNING)
         end_job(__atomic_load_n(&exit_status, __ATOMIC_RELAXED));

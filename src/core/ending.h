@@ -12,7 +12,7 @@ void strata_ending_close(void);
 _Noreturn void strata_ending_global_exit(int status);
 bool strata_ending_is_exiting(void);
 
-/* An exit handler that waits for other PEs would otherwise wait for ever. */
+/* Ends the job once those handlers are done, or when one of them waits for other PEs. */
 void strata_ending_give_up_if_exiting(void);
 
 #endif

@@ -27,6 +27,8 @@ static pthread_mutex_t life_lock = PTHREAD_MUTEX_INITIALIZER;
 static int open_calls;
 static bool ends_implicitly;
 static bool has_departed;
+/* If every PE came to the end by exiting, their exit handlers may still finalize together. */
+static bool peers_are_gone;
 static pid_t own_pid;
 
 void strata_job_not_running(const char *routine)
@@ -50,9 +52,9 @@ static void after_fork_in_child(void)
     strata_messages.end_job = NULL;
 }
 
-static void depart(const char *routine, int status)
+static void depart(enum strata_departure manner, int status)
 {
-    strata_stall_depart(routine, status);
+    peers_are_gone = strata_stall_depart(manner, status);
     strata_network_retire();
     has_departed = true;
 }
@@ -62,12 +64,19 @@ static void depart(const char *routine, int status)
 static void on_program_exit(int status, void *unused)
 {
     (void)unused;
-    if (strata_job.state == STRATA_FINALIZED && getpid() == own_pid) strata_launcher_disconnect();
-    if (strata_job.state != STRATA_RUNNING || has_departed || strata_ending_is_exiting()) return;
+    if (strata_job.state != STRATA_RUNNING || strata_ending_is_exiting()) return;
     if (status != 0 && !ends_implicitly) return;
     fflush(NULL);
-    depart("exit", status);
-    strata_launcher_disconnect();
+    depart(STRATA_BY_EXIT, status);
+}
+
+/* Runs after the program's exit handlers, and before the destructors of libraries loaded since. */
+__attribute__((destructor)) static void on_unload(void)
+{
+    if (getpid() != own_pid) return;
+    strata_ending_give_up_if_exiting();
+    if (strata_job.network) strata_job.network->halt();
+    if (strata_job.state == STRATA_FINALIZED || has_departed) strata_launcher_disconnect();
 }
 
 /* A pipe is fully buffered by default, which delays a PE's lines and loses them in a crash. */
@@ -138,9 +147,9 @@ static void bring_up(const char *routine)
     __atomic_store_n(&strata_job.state, STRATA_RUNNING, __ATOMIC_RELEASE);
 }
 
-static void take_down(const char *routine)
+static void take_down(void)
 {
-    if (!has_departed) depart(routine, 0);
+    if (!peers_are_gone) depart(STRATA_BY_FINALIZE, 0);
     __atomic_store_n(&strata_job.state, STRATA_FINALIZED, __ATOMIC_RELEASE);
     strata_contexts_close();
     strata_spaces_close();
@@ -154,7 +163,7 @@ static void take_down(const char *routine)
     strata_kinds_forget();
     strata_nodes_forget();
     strata_launcher_release();
-    has_departed = ends_implicitly = false;
+    has_departed = peers_are_gone = ends_implicitly = false;
 }
 
 static void watch_process(void)
@@ -187,8 +196,8 @@ void strata_job_finish(const char *routine)
     strata_job_require(routine);
     pthread_mutex_lock(&life_lock);
     if (--open_calls == 0) {
-        take_down(routine);
-    } else if (!has_departed) {
+        take_down();
+    } else if (!peers_are_gone) {
         strata_ctx_quiet(&strata_default_ctx);
         strata_team_sync(strata_team_enter(routine, SHMEM_TEAM_WORLD));
     }

@@ -35,6 +35,7 @@ static struct strata_pe_status status_of(int pe)
         /* Pairs with the increment in strata_stall_depart. */
         status.departures = __atomic_load_n(&theirs->departures, __ATOMIC_ACQUIRE);
         status.exit_status = __atomic_load_n(&theirs->exit_status, __ATOMIC_RELAXED);
+        status.is_exiting = __atomic_load_n(&theirs->is_exiting, __ATOMIC_RELAXED);
         status.stall = __atomic_load_n(&theirs->stall, __ATOMIC_RELAXED);
     } else {
         strata_route_get(&route, &status, sizeof status, STRATA_ON_RETURN);
@@ -65,13 +66,18 @@ static void fail_with_status_of(int pe)
     if (status != 0) strata_messages.failure_status = status;
 }
 
+static const char *manner_of(int pe)
+{
+    return status_of(pe).is_exiting ? "returned or exited" : "called shmem_finalize";
+}
+
 void strata_stall_abandoned(const char *routine, int departed_pe)
 {
     fail_with_status_of(departed_pe);
     strata_fatal(routine,
-                 "PE %d has returned or called shmem_finalize while this PE waits for it; make "
+                 "PE %d has %s while this PE waits for it; make "
                  "the same collective calls on every member, and clear locks, before ending",
-                 departed_pe);
+                 departed_pe, manner_of(departed_pe));
 }
 
 /* The PEs below this one come first. */
@@ -114,6 +120,14 @@ static int find_deadlock(void)
     return watch.resigned ? -1 : blocked;
 }
 
+/* Of the PEs that have departed, one that left without finalizing; or else this one. */
+static int likeliest_culprit(void)
+{
+    for (int pe = strata_job.pe_count - 1; pe >= 0; pe--)
+        if (status_of(pe).is_exiting) return pe;
+    return strata_job.pe;
+}
+
 bool strata_stall_in_collective(const struct shmem_team *team, const struct strata_wait *wait)
 {
     if (team != strata_closing_team) {
@@ -122,20 +136,24 @@ bool strata_stall_in_collective(const struct shmem_team *team, const struct stra
     }
     int blocked = find_deadlock();
     if (blocked < 0) return false;
-    fail_with_status_of(strata_job.pe);
-    strata_fatal(team->routine,
-                 "PE %d has ended while PE %d and every other that remains wait in the library, "
-                 "so they would wait for ever; send what they wait for before ending",
-                 strata_job.pe, blocked);
+    int culprit = likeliest_culprit();
+    fail_with_status_of(culprit);
+    strata_fatal(NULL,
+                 "PE %d has %s while PE %d and all others that remain wait in the library, so they "
+                 "would wait for ever; send what they wait for before ending",
+                 culprit, manner_of(culprit), blocked);
 }
 
-void strata_stall_depart(const char *routine, int exit_status)
+bool strata_stall_depart(enum strata_departure manner, int exit_status)
 {
     strata_ctx_quiet_all();
-    __atomic_store_n(&own_status()->exit_status, exit_status, __ATOMIC_RELAXED);
+    __atomic_store_n(&own_status()->exit_status, (uint8_t)exit_status, __ATOMIC_RELAXED);
+    __atomic_store_n(&own_status()->is_exiting, manner == STRATA_BY_EXIT, __ATOMIC_RELAXED);
     __atomic_add_fetch(&own_status()->departures, 1, __ATOMIC_RELEASE);
-    strata_closing_team->routine = routine;
-    strata_team_sync(strata_closing_team);
+    uint64_t any_finalize = manner == STRATA_BY_FINALIZE;
+    strata_closing_team->routine = any_finalize ? "shmem_finalize" : "exit";
+    strata_team_max(strata_closing_team, &any_finalize, 1);
     free(watch.sample);
     memset(&watch, 0, sizeof watch);
+    return any_finalize != 0;
 }

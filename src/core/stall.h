@@ -15,7 +15,9 @@ bool strata_stall_in_collective(const struct shmem_team *team, const struct stra
 bool strata_stall_has_departed(int pe);
 _Noreturn void strata_stall_abandoned(const char *routine, int departed_pe);
 
-/* Completes this PE's operations, marks it departed, and waits for all to be. Collective. */
-void strata_stall_depart(const char *routine, int exit_status);
+/* Completes this PE's operations, marks it departed, and waits for all to be. Collective. Returns
+ * whether any PE came by shmem_finalize. */
+enum strata_departure { STRATA_BY_FINALIZE, STRATA_BY_EXIT };
+bool strata_stall_depart(enum strata_departure manner, int exit_status);
 
 #endif

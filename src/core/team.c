@@ -56,8 +56,7 @@ static void describe(struct shmem_team *team, const struct strata_group *group)
 static bool is_free(const struct shmem_team *team)
 {
     /* Pairs with the decrement in strata_team_release. */
-    return team->references == 0 &&
-           __atomic_load_n(own_holders(team), __ATOMIC_ACQUIRE) == 0;
+    return team->references == 0 && __atomic_load_n(own_holders(team), __ATOMIC_ACQUIRE) == 0;
 }
 
 struct shmem_team *strata_team_begin(const struct strata_group *group, bool with_handle)
@@ -126,7 +125,8 @@ void strata_team_release(struct shmem_team *team)
     if (--team->references == 0) {
         for (int i = 0; i < team->local_count; i++) {
             int rank = team->local_ranks[i];
-            struct strata_control_header *header = strata_control_header(strata_team_pe(team, rank));
+            struct strata_control_header *header =
+                strata_control_header(strata_team_pe(team, rank));
             __atomic_sub_fetch(&header->holders[team->blocks[rank]], 1, __ATOMIC_RELEASE);
         }
         forget(team);

@@ -124,7 +124,9 @@ def test_debug_can_be_turned_on_and_off(start):
     assert succeeded(start(SHMEM_DEBUG="0")).stderr == ""
 
 
-@pytest.mark.parametrize(("policy", "warnings"), [("default", 1), ("interleaved", 1), ("preferred", 0)])
+@pytest.mark.parametrize(
+    ("policy", "warnings"), [("default", 1), ("interleaved", 1), ("preferred", 0)]
+)
 @pytest.mark.parametrize("wish", ["kind=cxl", "numa=900", "pgsize=8K"])
 def test_a_substitute_is_taken_by_policy(start, wish, policy, warnings):
     result = start(SHMEM_SYMMETRIC_PARTITION2=f"size=1M:{wish}:policy={policy}")
@@ -150,7 +152,9 @@ def test_huge_pages_are_used_where_the_system_has_them(start):
         assert result.returncode == 1 and "huge pages" in one_line(result)
 
 
-@pytest.mark.parametrize(("limit", "remedy"), [("-v 3000000", "ulimit -v"), ("-f 100000", "ulimit -f")])
+@pytest.mark.parametrize(
+    ("limit", "remedy"), [("-v 3000000", "ulimit -v"), ("-f 100000", "ulimit -f")]
+)
 def test_a_resource_limit_is_named(program, limit, remedy):
     result = run(["sh", "-c", f"ulimit {limit}; exec {OSHRUN} -np 2 {program('heaps.c')}"])
     assert result.returncode == 1

@@ -96,7 +96,9 @@ void strata_background_stop(void)
     if (doorbell < 0) return;
     __atomic_store_n(&is_stopping, true, __ATOMIC_RELEASE);
     eventfd_write(doorbell, 1);
-    pthread_join(thread, NULL);
+    /* A signal handler may have called exit while its thread held a lock that this one needs. */
+    struct timespec deadline = {time(NULL) + 5, 0};
+    if (pthread_timedjoin_np(thread, NULL, &deadline) != 0) return;
     close(doorbell);
     doorbell = -1;
     is_parked = false;

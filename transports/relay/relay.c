@@ -141,6 +141,7 @@ const struct strata_transport *strata_relay_open(const struct strata_fabric *fab
                                           .add_peer = add_peer,
                                           .start = start,
                                           .retire = strata_watchdog_retire,
+                                          .halt = strata_background_stop,
                                           .close = close_relay,
                                           .window_open = strata_relay_window_open,
                                           .window_key = strata_relay_window_key,

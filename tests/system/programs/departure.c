@@ -36,8 +36,10 @@ int main(int argc, char **argv)
 {
     const char *how = argv[1], *others = argv[2];
     if (strcmp(how, "atexit") == 0) atexit(finalize_at_exit);
-    if (strncmp(how, "start_pes", strlen("start_pes")) == 0) start_pes(0);
-    else shmem_init();
+    if (strncmp(how, "start_pes", strlen("start_pes")) == 0)
+        start_pes(0);
+    else
+        shmem_init();
     int me = shmem_my_pe(), last = shmem_n_pes() - 1;
     if (argc > 3) write_unflushed(me, argv[3]);
     if (me == last) shmem_set_lock(&lock);
@@ -53,7 +55,8 @@ int main(int argc, char **argv)
     if (strcmp(others, "active-set") == 0) shmem_barrier(0, 0, last + 1, sync_array);
     if (strcmp(others, "lock") == 0) shmem_set_lock(&lock);
     if (strcmp(others, "wait") == 0) shmem_long_wait_until(&flag, SHMEM_CMP_EQ, 1);
-    if (strcmp(others, "wait-any") == 0 && me == 0) shmem_long_wait_until_any(&flag, 1, NULL, SHMEM_CMP_EQ, 1);
+    if (strcmp(others, "wait-any") == 0 && me == 0)
+        shmem_long_wait_until_any(&flag, 1, NULL, SHMEM_CMP_EQ, 1);
     if (strcmp(others, "slow") == 0) finish_slowly(me, last);
     if (strcmp(how, "finalize") == 0) shmem_finalize();
     return 0;

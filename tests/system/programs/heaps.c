@@ -1,4 +1,5 @@
-/* PE 0 prints the size, kind and page size of the default heap, and of each partition that is set. */
+/* PE 0 prints the size, kind and page size of the default heap, and of each partition that is set.
+ */
 #include <shmemx.h>
 #include <stdio.h>
 

@@ -46,7 +46,8 @@ static void transfers(char *block, long *halves, shmem_ctx_t pair)
     if (is("count-wraps")) shmem_long_get(local, global, ((size_t)1 << 61) + 1, 0);
     if (is("stride-past-end")) shmem_long_iput((long *)block, local, SIZE / 8, 1, 2, 0);
     if (is("globals-past-end")) shmem_getmem(block, global, (size_t)1 << 29, 0);
-    if (is("signal-private")) shmem_long_put_signal(global, local, 1, (uint64_t *)local, 1, SHMEM_SIGNAL_SET, 0);
+    if (is("signal-private"))
+        shmem_long_put_signal(global, local, 1, (uint64_t *)local, 1, SHMEM_SIGNAL_SET, 0);
     if (is("signal-op")) shmem_long_put_signal(global, local, 1, (uint64_t *)block, 1, 9, 0);
     if (is("wait-private")) shmem_long_wait_until(local, SHMEM_CMP_EQ, 1);
     if (is("comparison")) shmem_long_test(global, 77, 1);
@@ -65,7 +66,8 @@ static void collectives_and_locks(char *block)
     if (is("clear-unset")) shmem_clear_lock(&lock);
 }
 
-static void lifetimes(shmem_space_t space, char *block, shmem_team_t team, shmem_ctx_t pair, void *freed)
+static void lifetimes(shmem_space_t space, char *block, shmem_team_t team, shmem_ctx_t pair,
+                      void *freed)
 {
     if (is("double-free")) shmem_free(freed);
     if (is("free-inside")) shmem_free(block + 16);
