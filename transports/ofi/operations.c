@@ -55,14 +55,17 @@ enum strata_fabric_status strata_ofi_send(struct strata_fabric_link *link,
                                           struct strata_fabric_buffer body,
                                           struct strata_fabric_op *op)
 {
-    bool fits =
+    /* The provider may need progress to get an injected message out, and only the main port is sure
+     * of progress while nothing is in flight. */
+    bool injects =
+        link->port == strata_ofi.main_port &&
         head.size + body.size <= strata_min(strata_ofi.info->tx_attr->inject_size, JOIN_LIMIT);
-    ssize_t code = fits ? inject(link, head, body) : 0;
-    if (fits && code == 0) return STRATA_FABRIC_DONE;
+    ssize_t code = injects ? inject(link, head, body) : 0;
+    if (injects && code == 0) return STRATA_FABRIC_DONE;
 
     struct strata_ofi_request *request =
         strata_ofi_request_init(strata_ofi_request_of(op), link, STRATA_OFI_SEND);
-    return strata_ofi_request_posted(request, fits ? code : post_message(request, head, body));
+    return strata_ofi_request_posted(request, injects ? code : post_message(request, head, body));
 }
 
 /* Puts are never injected: only a completion can say that one has arrived, or to which peer it has
