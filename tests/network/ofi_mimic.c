@@ -127,6 +127,7 @@ static int open_endpoint(struct fid_domain *domain, struct fi_info *info, struct
                          void *context)
 {
     struct fi_info *real = real_offers[richness(info)];
+    REQUIRE(!(info->tx_attr->op_flags & FI_INJECT_COMPLETE)); /* EFA refuses it here */
     real->tx_attr->op_flags = info->tx_attr->op_flags;
     int code = real_domain_ops.endpoint(domain, real, endpoint, context);
     if (code == 0) mimic_adopt_endpoint(*endpoint);

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from api.programs import Program
 from harness import BUILD, PREFIX, run, succeeded
 
 PLUGIN = PREFIX / "lib/libshmem-ofi.so"
@@ -61,7 +62,15 @@ def test_contract(provider):
 
 @pytest.mark.parametrize("card", CARDS)
 def test_contract_on_a_mimicked_card(card):
-    assert re.search(rf", {card}\S* on card0; hardware 1", passed("everything", mimic(card)))
+    assert re.search(rf", {card}\S* on card0;", passed("everything", mimic(card)))
+
+
+@pytest.mark.parametrize(("card", "nodes"), list(zip(CARDS, (2, 3, 2, 3), strict=True)))
+@pytest.mark.parametrize("name", ["rma", "signals", "atomics", "ordering", "contexts", "spaces"])
+def test_program_on_a_mimicked_card(name, card, nodes):
+    offload = "all" if card == "cxi" else "rma"
+    env = mimic(card) | {"SHMEM_NETWORK_OFFLOAD": offload, "STRATA_TEST_SCALE": "0.02"}
+    Program(name).check(3, options=["--transport", "ofi", "--virtual-nodes", nodes], env=env)
 
 
 @pytest.mark.parametrize("provider", ["tcp", "udp"])
@@ -79,13 +88,17 @@ def test_keys_differ_from_run_to_run():
 
 
 @pytest.mark.parametrize(
-    ("card", "fence", "atomics"),
-    [("verbs", "is free", "0"), ("efa", "waits", "0"), ("cxi", "waits", "0x3f")],
+    ("card", "fence", "traits"),
+    [
+        ("verbs", "is free", "hardware 1, atomics 0"),
+        ("cxi", "waits", "hardware 1, atomics 0x3f"),
+        ("opx", "waits", "hardware 0, atomics 0"),
+    ],
 )
-def test_order_and_atomics_follow_the_card(card, fence, atomics):
-    output = passed("describe", mimic(card))
+def test_traits_follow_the_card(card, fence, traits):
+    output = passed("describe-hardware", mimic(card))
     assert f"a fence {fence}\n" in output
-    assert f"atomics {atomics}\n" in output
+    assert f"; {traits}\n" in output
 
 
 def test_pes_share_the_cards():

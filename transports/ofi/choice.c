@@ -78,8 +78,7 @@ static enum reach reach_of(const struct strata_fabric_host *host, const struct f
     if ((capabilities & FI_ATOMIC) &&
         strata_ofi_provider_has(provider, STRATA_OFI_EMULATES_ATOMICS))
         return UNFIT;
-    if (host->needs_hardware &&
-        !(strata_ofi_provider_has(provider, STRATA_OFI_HARDWARE) && (offer->caps & FI_RMA)))
+    if (host->needs_hardware && !strata_ofi_provider_has(provider, STRATA_OFI_HARDWARE))
         return UNFIT;
     if (provider->interface_variable != NULL) return reach_of_interface(host, offer);
     /* A card has no loopback that would keep other machines out. */
@@ -163,9 +162,9 @@ static void explain_failure(const struct strata_fabric_host *host, bool had_offe
 struct fi_info *strata_ofi_choose(const struct strata_fabric_host *host, struct strata_reason *why)
 {
     /* Starting libfabric can take half a second. */
-    if (host->needs_hardware && !strata_ofi_user_chose_hardware() &&
-        (host->is_one_machine || !strata_ofi_machine_has_cards())) {
-        strata_ofi_refuse(why, "there is no card for libfabric that this job may use");
+    if (host->needs_hardware && host->is_one_machine && !strata_ofi_user_chose_hardware()) {
+        strata_ofi_refuse(
+            why, "a job on one machine stays on loopback; name a card's provider in FI_PROVIDER");
         return NULL;
     }
     if (!strata_ofi_library_load(why)) return NULL;

@@ -4,7 +4,12 @@
 #include "transports/ofi/choice.h"
 #include "transports/ofi/operations.h"
 
+#include <rdma/fi_endpoint.h>
 #include <stdio.h>
+#include <string.h>
+#if FI_MAJOR_VERSION > 1 || FI_MINOR_VERSION >= 18
+#include <rdma/fi_ext.h>
+#endif
 
 /* Some providers claim SIZE_MAX and keep lengths in 32 bits. */
 #define TRANSFER_LIMIT STRATA_GIB
@@ -35,12 +40,35 @@ static bool keeps_order(const struct fi_info *info, const struct strata_fabric_t
            info->ep_attr->max_order_waw_size >= traits->largest_transfer;
 }
 
+/* Only the newer EFA cards write to memory themselves, and only an endpoint can tell. */
+static bool is_efa_with_rdma(void)
+{
+    bool is_emulated = true;
+#if FI_MAJOR_VERSION > 1 || FI_MINOR_VERSION >= 18
+    struct fid_ep *endpoint;
+    size_t size = sizeof(is_emulated);
+    if (strcmp(strata_ofi.provider->name, "efa") != 0 ||
+        fi_endpoint(strata_ofi.domain, strata_ofi.info, &endpoint, NULL) != 0)
+        return false;
+    fi_getopt(&endpoint->fid, FI_OPT_ENDPOINT, FI_OPT_EFA_EMULATED_WRITE, &is_emulated, &size);
+    fi_close(&endpoint->fid);
+#endif
+    return !is_emulated;
+}
+
+static bool card_does_rma(void)
+{
+    return strata_ofi.has_rma &&
+           strata_ofi_provider_has(strata_ofi.provider, STRATA_OFI_HARDWARE) &&
+           (!strata_ofi_provider_has(strata_ofi.provider, STRATA_OFI_EMULATES_RMA) ||
+            is_efa_with_rdma());
+}
+
 static void describe(struct strata_fabric_traits *traits)
 {
     const struct fi_info *info = strata_ofi.info;
     *traits = (struct strata_fabric_traits){
-        .is_hardware =
-            strata_ofi.has_rma && strata_ofi_provider_has(strata_ofi.provider, STRATA_OFI_HARDWARE),
+        .is_hardware = card_does_rma(),
         .has_rma = strata_ofi.has_rma,
         .pins_memory = strata_ofi.has_rma && (strata_ofi.mr_mode & FI_MR_ALLOCATED),
         .registers_local = (strata_ofi.mr_mode & FI_MR_LOCAL) != 0,
@@ -59,7 +87,7 @@ bool strata_ofi_open(const struct strata_fabric_host *host, struct strata_fabric
     struct fi_info *info = strata_ofi_choose(host, why);
     if (info == NULL) return false;
     /* Each operation states how far it must get. The default would only slow injected messages. */
-    info->tx_attr->op_flags = FI_INJECT_COMPLETE;
+    info->tx_attr->op_flags = 0;
     strata_ofi = (struct strata_ofi){
         .host = *host,
         .provider = strata_ofi_provider_of(info),

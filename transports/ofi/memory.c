@@ -105,7 +105,8 @@ struct strata_fabric_memory *strata_ofi_memory_open_on(struct fid_ep *endpoint, 
 
     int code = strata_ofi_register(base, size, access, endpoint, &memory->mr);
     if (code == 0 && (access & REMOTE_ACCESS)) code = export_key(memory, base, room);
-    if (!strata_ofi_check(code, "register memory", why)) {
+    if (code != 0) {
+        strata_ofi_check(code, "register memory", why);
         strata_ofi_memory_close(memory);
         return NULL;
     }

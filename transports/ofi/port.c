@@ -23,9 +23,8 @@ static uint64_t network(void)
 {
     const struct fi_info *info = strata_ofi.info;
     const char *provider = info->fabric_attr->prov_name;
-    const uint32_t facts[] = {info->addr_format, info->ep_attr->protocol};
-    return strata_hash(strata_hash(STRATA_HASH_SEED, provider, strlen(provider)), facts,
-                       sizeof(facts));
+    uint64_t formats = (uint64_t)info->addr_format << 32 | info->ep_attr->protocol;
+    return strata_hash(STRATA_HASH_SEED, provider, strlen(provider)) ^ formats;
 }
 
 static int open_cq(struct strata_fabric_port *port)
@@ -57,7 +56,7 @@ static int open_endpoint(struct strata_fabric_port *port)
     if (code == 0) code = fi_ep_bind(port->endpoint, &port->av->fid, 0);
     if (code == 0) code = fi_ep_bind(port->endpoint, &port->cq->fid, FI_TRANSMIT | FI_RECV);
     if (code != 0) return code;
-#if FI_MAJOR_VERSION > 1 || FI_MINOR_VERSION >= 19
+#if FI_MAJOR_VERSION > 1 || FI_MINOR_VERSION >= 21
     /* EFA's own path within a node would leave files in /dev/shm after a crash. */
     const bool no = false;
     fi_setopt(&port->endpoint->fid, FI_OPT_ENDPOINT, FI_OPT_SHARED_MEMORY_PERMITTED, &no,

@@ -1,12 +1,12 @@
 /* The providers that we know, best first, and the variables by which users steer them. */
 #include "transports/ofi/providers.h"
 
-#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     HARDWARE = STRATA_OFI_HARDWARE,
+    EMULATES_RMA = STRATA_OFI_EMULATES_RMA,
     EMULATES_ATOMICS = STRATA_OFI_EMULATES_ATOMICS,
     PLACES_IN_ORDER = STRATA_OFI_PLACES_IN_ORDER,
     COMPLETES_EARLY = STRATA_OFI_COMPLETES_EARLY,
@@ -17,9 +17,9 @@ enum {
 static const struct strata_ofi_provider providers[] = {
     /* Ordered writes would cost Slingshot its adaptive routing, so we do not ask for them. */
     {"cxi", HARDWARE, NULL},
-    {"efa", HARDWARE | EMULATES_ATOMICS, NULL},
-    {"opx", HARDWARE | EMULATES_ATOMICS | NEEDS_POLLING, NULL},
-    {"psm2", HARDWARE | EMULATES_ATOMICS | NEEDS_POLLING, NULL},
+    {"efa", HARDWARE | EMULATES_RMA | EMULATES_ATOMICS, NULL},
+    {"opx", HARDWARE | EMULATES_RMA | EMULATES_ATOMICS | NEEDS_POLLING, NULL},
+    {"psm2", HARDWARE | EMULATES_RMA | EMULATES_ATOMICS | NEEDS_POLLING, NULL},
     {"verbs;ofi_rxm", HARDWARE | EMULATES_ATOMICS | PLACES_IN_ORDER | COMPLETES_EARLY, NULL},
     {"tcp", PLACES_IN_ORDER, "FI_TCP_IFACE"},
     {"tcp;ofi_rxm", PLACES_IN_ORDER, "FI_TCP_IFACE"},
@@ -65,12 +65,4 @@ bool strata_ofi_user_chose_hardware(void)
     /* A list that starts with a caret only rules providers out. */
     const char *names = getenv("FI_PROVIDER");
     return names != NULL && names[0] != '\0' && names[0] != '^';
-}
-
-bool strata_ofi_machine_has_cards(void)
-{
-    glob_t found;
-    bool has_cards = glob("/sys/class/{cxi,infiniband}/*", GLOB_BRACE, NULL, &found) == 0;
-    globfree(&found);
-    return has_cards;
 }

@@ -7,18 +7,20 @@
 enum strata_ofi_quality {
     /* It drives a cluster network's own cards. */
     STRATA_OFI_HARDWARE = 1 << 0,
-    /* Its atomics are messages that the target's CPU serves. The relay's messages do that better,
-     * and asking for atomics can cost the order of puts. */
-    STRATA_OFI_EMULATES_ATOMICS = 1 << 1,
+    /* The target's CPU may serve its puts and gets, unseen. The relay's messages are then better:
+     * they are gathered, and a PE that serves them knows not to sleep. */
+    STRATA_OFI_EMULATES_RMA = 1 << 1,
+    /* The same for its atomics. Merely asking for them can cost the order of puts. */
+    STRATA_OFI_EMULATES_ATOMICS = 1 << 2,
     /* Writes that it calls ordered reach memory in order even at different addresses.
      * fi_endpoint(3) promises that only where they overlap. */
-    STRATA_OFI_PLACES_IN_ORDER = 1 << 2,
+    STRATA_OFI_PLACES_IN_ORDER = 1 << 3,
     /* FI_DELIVERY_COMPLETE means only that the target's card has the data. */
-    STRATA_OFI_COMPLETES_EARLY = 1 << 3,
+    STRATA_OFI_COMPLETES_EARLY = 1 << 4,
     /* Its wait descriptor stays quiet while there is work, such as packets to send again. */
-    STRATA_OFI_NEEDS_POLLING = 1 << 4,
+    STRATA_OFI_NEEDS_POLLING = 1 << 5,
     /* It cannot leave the node. */
-    STRATA_OFI_NODE_LOCAL = 1 << 5
+    STRATA_OFI_NODE_LOCAL = 1 << 6
 };
 
 struct strata_ofi_provider {
@@ -42,8 +44,5 @@ const char *strata_ofi_interface_variable(const struct strata_ofi_provider *prov
 
 /* Whether the user has named a provider or a card. */
 bool strata_ofi_user_chose_hardware(void);
-
-/* Whether the kernel shows a card for any hardware provider. Needs no libfabric. */
-bool strata_ofi_machine_has_cards(void);
 
 #endif
