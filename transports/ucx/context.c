@@ -22,7 +22,19 @@ static void set_default(ucp_config_t *config, const char *variable, const char *
     if (!getenv(variable)) ucp_config_modify(config, name, value);
 }
 
-static ucs_status_t start(const struct strata_fabric_host *host)
+/* Leaves time-outs to the relay. A blocking connect to a lost host would stop its clock, and TCP's
+ * keepalive would end the job after half a minute whatever SHMEM_PEER_TIMEOUT says. */
+static void configure_tcp(ucp_config_t *config)
+{
+    unsigned major, minor, release;
+    ucp_get_version(&major, &minor, &release);
+    /* From 1.17 a transport's setting is named with its prefix, and before that without. */
+    bool has_prefix = major > 1 || minor >= 17;
+    set_default(config, "UCX_TCP_CONN_NB", has_prefix ? "TCP_CONN_NB" : "CONN_NB", "y");
+    set_default(config, "UCX_TCP_KEEPIDLE", has_prefix ? "TCP_KEEPIDLE" : "KEEPIDLE", "inf");
+}
+
+static ucs_status_t make_context(const struct strata_fabric_host *host, bool has_tcp)
 {
     ucp_config_t *config;
     ucs_status_t status = ucp_config_read(NULL, NULL, &config);
@@ -30,6 +42,7 @@ static ucs_status_t start(const struct strata_fabric_host *host)
     /* UCX's shared memory would join virtual nodes, and leaves files behind a killed job. */
     set_default(config, "UCX_TLS", "TLS", "^sm");
     if (host->is_one_machine) set_default(config, "UCX_NET_DEVICES", "NET_DEVICES", "lo");
+    if (has_tcp) configure_tcp(config);
 
     ucp_params_t params = {.field_mask = UCP_PARAM_FIELD_FEATURES |
                                          UCP_PARAM_FIELD_MT_WORKERS_SHARED |
@@ -44,42 +57,54 @@ static ucs_status_t start(const struct strata_fabric_host *host)
     return status;
 }
 
-/* Before 1.14, UCP tells which transports it has only in this report. Returns the best one's
- * "transport/device", or false if none leaves the machine. */
-static bool find_best_resource(char *name, size_t size)
+/* Before 1.14, UCP tells which transports it has only in its report. Gives the first
+ * "transport/device" there that starts with `prefix`. */
+static bool find_resource(const char *prefix, char *name, size_t size)
 {
-    static const char *const transports[] = {" dc_", " rc_", " ugni_rdma", " ud_", " srd", " tcp/"};
-    enum { WITH_RMA = 3 };
     char *report = NULL;
     size_t length;
     FILE *stream = open_memstream(&report, &length);
     if (!stream) return false;
     ucp_context_print_info(strata_ucx.context, stream);
     fclose(stream);
-
-    const char *found = NULL;
-    for (size_t i = 0; !found && i < STRATA_COUNT(transports); i++) {
-        found = strstr(report, transports[i]);
-        strata_ucx.is_hardware = i < WITH_RMA;
-    }
+    const char *found = strstr(report, prefix);
     if (found) snprintf(name, size, "%.*s", (int)strcspn(found + 1, " \n"), found + 1);
     free(report);
     return found != NULL;
 }
 
+/* UCP warns of settings that no transport takes, so without TCP it is started again. */
+static ucs_status_t start(const struct strata_fabric_host *host)
+{
+    ucs_status_t status = make_context(host, true);
+    if (status != UCS_OK || find_resource(" tcp/", NULL, 0)) return status;
+    ucp_cleanup(strata_ucx.context);
+    return make_context(host, false);
+}
+
+/* False if none leaves the machine. */
+static bool find_best_resource(char *name, size_t size)
+{
+    static const char *const transports[] = {" dc_", " rc_", " ugni_rdma", " ud_", " srd", " tcp/"};
+    enum { WITH_RMA = 3 };
+    for (size_t i = 0; i < STRATA_COUNT(transports); i++) {
+        strata_ucx.is_hardware = i < WITH_RMA;
+        if (find_resource(transports[i], name, size)) return true;
+    }
+    return false;
+}
+
+/* GCC 12.2 miscompiles the fetching and, or and xor of UCX's self and shared-memory transports: the
+ * old value overwrites the operand. Debian 12's UCX is such a build, and no version number tells
+ * which others are, so the relay makes those three from compare-swap. */
 static void list_atomics(struct strata_fabric_traits *traits)
 {
     const unsigned bitwise = 1 << STRATA_AND | 1 << STRATA_OR | 1 << STRATA_XOR;
     const unsigned fetching =
         1 << STRATA_FETCH | 1 << STRATA_SWAP | 1 << STRATA_COMPARE_SWAP | 1 << STRATA_ADD;
-    unsigned major, minor, release;
-    ucp_get_version(&major, &minor, &release);
-    /* 1.13 gives wrong results for fetching bitwise atomics. 1.22 is the first that we know to be
-     * right. */
-    bool fetches_bitwise = major > 1 || minor >= 22;
     for (int wide = 0; wide < 2; wide++) {
         traits->atomics[wide][false] = 1 << STRATA_ADD | bitwise;
-        traits->atomics[wide][true] = fetching | (fetches_bitwise ? bitwise : 0);
+        traits->atomics[wide][true] = fetching;
     }
 }
 
