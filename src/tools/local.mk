@@ -18,6 +18,7 @@ src_tools_oshcc_oshc___CPPFLAGS = $(wrapper_cppflags) -DSTRATA_COMPILER='"$(CXX)
 src_tools_oshrun_oshrun_SOURCES = $(tool_sources) \
 	src/tools/oshrun/binding.c src/tools/oshrun/binding.h \
 	src/tools/oshrun/descendants.c src/tools/oshrun/descendants.h \
+	src/tools/oshrun/escort.c src/tools/oshrun/escort.h \
 	src/tools/oshrun/front.c src/tools/oshrun/front.h \
 	src/tools/oshrun/gate.c src/tools/oshrun/gate.h \
 	src/tools/oshrun/handover.c src/tools/oshrun/handover.h \

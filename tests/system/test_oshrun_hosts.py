@@ -2,9 +2,10 @@
 
 import os
 import shutil
+import signal
 
 import pytest
-from launching import refused, script
+from launching import all_gone, finish, read_lines, refused, script, started, wait_until
 
 from harness import OSHRUN, run, succeeded
 
@@ -129,6 +130,47 @@ def test_bad_host_file(hand_over, tmp_path, text, complaint):
 )
 def test_bad_host_options(hand_over, arguments, complaint):
     refused(hand_over(*arguments.split()), 2, complaint)
+
+
+@pytest.fixture
+def launcher(tmp_path):
+    """launcher(TEXT) starts oshrun with that script as its launcher."""
+
+    def start(text):
+        env = {"SHMEM_LAUNCHER": str(script(tmp_path / "mock", text))}
+        return started("--host", "a", "app", env=env)
+
+    return start
+
+
+def test_errors_and_status_are_the_launchers(launcher):
+    with launcher("seq 100000 >&2; printf 'no newline' >&2; exit 9") as job:
+        numbers = "".join(f"{n}\n" for n in range(1, 100001))
+        assert finish(job) == (9, "", numbers + "no newline")
+
+
+def test_signals_reach_the_launcher(launcher):
+    with launcher("trap 'exit 5' TERM; echo $$; while :; do sleep 0.1; done") as job:
+        read_lines(job, 1)
+        job.terminate()
+        assert finish(job)[0] == 5
+    with launcher("echo $$; exec sleep 100") as job:
+        pids = read_lines(job, 1)
+        job.send_signal(signal.SIGKILL)
+        wait_until(lambda: all_gone(pids))
+
+
+def test_launcher_that_waits_for_a_lost_host_is_ended(launcher):
+    line = "[1,0]<stderr>:strata: PE 0: PE 3 on b is silent; check that host and the network"
+    with launcher(f"sleep 100 & echo $!; echo '{line}' >&2; wait") as job:
+        status, pid, errors = finish(job)
+    assert status == 1 and all_gone([int(pid)])
+    assert errors.startswith(f"{line}\noshrun: the launcher was still waiting")
+
+
+def test_launcher_that_loses_a_host_never_succeeds(launcher):
+    with launcher("echo 'PRTE has lost communication with a remote daemon.' >&2") as job:
+        assert finish(job)[0] == 1
 
 
 @pytest.mark.skipif(not shutil.which("mpirun.openmpi"), reason="Open MPI is not installed")

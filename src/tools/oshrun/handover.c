@@ -1,6 +1,7 @@
-/* Translates oshrun's options for prterun, mpirun or srun, and becomes that launcher. */
+/* Translates oshrun's options for prterun, mpirun or srun, and starts that launcher. */
 #include "tools/oshrun/handover.h"
 
+#include "tools/oshrun/escort.h"
 #include "tools/oshrun/hosts.h"
 #include "tools/oshrun/program.h"
 
@@ -144,11 +145,9 @@ void strata_hand_over(const struct strata_options *options)
     struct strata_words command = choose_launcher();
 
     const char *earlier = getenv(HANDED_OVER);
-    char *self = strata_format("%d", (int)getpid());
-    if (earlier && strcmp(earlier, self) == 0)
+    if (earlier && strtol(earlier, NULL, 10) == getpid())
         strata_die(STRATA_EXIT_USAGE, "the launcher leads back to oshrun; set SHMEM_LAUNCHER to "
                                       "prterun, mpirun or srun");
-    setenv(HANDED_OVER, self, 1);
 
     enum dialect dialect = dialect_of(&command);
     if (dialect == SRUN)
@@ -157,6 +156,8 @@ void strata_hand_over(const struct strata_options *options)
         translate_for_open_mpi(&command, dialect, options, &hosts);
     strata_words_add_all(&command, options->program);
 
+    strata_escort_split();
+    setenv(HANDED_OVER, strata_format("%d", (int)getpid()), 1);
     execvp(command.items[0], command.items);
     strata_die(strata_exec_status(errno), "cannot run the launcher %s: %s; check SHMEM_LAUNCHER",
                command.items[0], strerror(errno));
