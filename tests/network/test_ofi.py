@@ -101,6 +101,10 @@ def test_traits_follow_the_card(card, fence, traits):
     assert f"; {traits}\n" in output
 
 
+def test_the_atomics_of_udp_are_not_used():
+    assert "atomics 0\n" in passed("describe", {"FI_PROVIDER": "udp"})
+
+
 def test_pes_share_the_cards():
     assert " on card1;" in passed("describe", mimic("cxi") | {"PMIX_RANK": "3"})
 

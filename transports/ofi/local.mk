@@ -41,4 +41,3 @@ tests_network_ofi_mimic_la_SOURCES = tests/network/ofi_mimic.c tests/network/ofi
 	tests/network/ofi_mimic_endpoint.c
 EXTRA_tests_network_ofi_contract_DEPENDENCIES = tests/network/ofi_mimic.la
 endif
-EXTRA_DIST += tests/network/test_ofi.py

@@ -25,8 +25,9 @@ static const struct strata_ofi_provider providers[] = {
     {"tcp;ofi_rxm", PLACES_IN_ORDER, "FI_TCP_IFACE"},
     {"net", PLACES_IN_ORDER, "FI_NET_IFACE"},
     {"net;ofi_rxm", PLACES_IN_ORDER, "FI_NET_IFACE"},
+    /* In libfabric 1.17, concurrent atomics crash the first of these and the second can stall. */
+    {"udp;ofi_rxd", EMULATES_ATOMICS | NEEDS_POLLING, "FI_UDP_IFACE"},
     {"sockets", NEEDS_POLLING, "FI_SOCKETS_IFACE"},
-    {"udp;ofi_rxd", NEEDS_POLLING, "FI_UDP_IFACE"},
     {"shm", NODE_LOCAL, NULL},
     {"sm2", NODE_LOCAL, NULL},
     {"any other", NEEDS_POLLING, NULL},
