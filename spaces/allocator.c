@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 enum { LOWER, HIGHER };
+enum { TIGHT_GAP_TRIES = 256 };
 
 struct strata_block {
     struct strata_block *child[2];
@@ -105,22 +106,26 @@ static size_t first_place_before(const struct strata_block *block, size_t alignm
     return strata_align_up(block->offset - block->gap, alignment);
 }
 
-/* The first block that the request fits before, among those with a gap of at least `least_gap`. */
+/* The first block that the request fits before, among the first `tries` with a gap of at least
+ * `least_gap`. */
 static struct strata_block *first_fit(struct strata_block *tree, size_t least_gap, size_t size,
-                                      size_t alignment)
+                                      size_t alignment, int *tries)
 {
-    if (!tree || tree->widest_gap < least_gap) return NULL;
-    struct strata_block *found = first_fit(tree->child[LOWER], least_gap, size, alignment);
+    if (!tree || tree->widest_gap < least_gap || *tries <= 0) return NULL;
+    struct strata_block *found = first_fit(tree->child[LOWER], least_gap, size, alignment, tries);
     if (found) return found;
-    if (tree->gap >= least_gap && first_place_before(tree, alignment) + size <= tree->offset)
+    if (tree->gap >= least_gap && --*tries >= 0 &&
+        first_place_before(tree, alignment) + size <= tree->offset)
         return tree;
-    return first_fit(tree->child[HIGHER], least_gap, size, alignment);
+    return first_fit(tree->child[HIGHER], least_gap, size, alignment, tries);
 }
 
 static size_t place(struct strata_allocator *allocator, struct strata_block *next, size_t offset,
                     size_t size, size_t alignment)
 {
-    struct strata_block *block = strata_allocate(1, sizeof *block);
+    struct strata_block *block =
+        allocator->spare ? allocator->spare : strata_allocate(1, sizeof *block);
+    allocator->spare = NULL;
     *block = (struct strata_block){.offset = offset,
                                    .size = size,
                                    .gap = offset - (next->offset - next->gap),
@@ -149,6 +154,7 @@ static void free_tree(struct strata_block *tree)
 void strata_allocator_clear(struct strata_allocator *allocator)
 {
     free_tree(allocator->root);
+    free(allocator->spare);
     *allocator = (struct strata_allocator){0};
 }
 
@@ -158,11 +164,12 @@ size_t strata_allocator_take(struct strata_allocator *allocator, size_t size, si
     size = strata_align_up(size, STRATA_ALLOCATOR_GRAIN);
     alignment = strata_max(alignment, STRATA_ALLOCATOR_GRAIN);
 
-    /* A gap with room for any padding is found in one descent. Only when there is none are the
-     * tighter gaps tried one by one, which beats refusing a request that fits. */
+    /* A gap with room for any padding is found in one descent. Only when there is none are
+     * tighter gaps tried one by one, and then only so many. */
+    int tries = TIGHT_GAP_TRIES;
     size_t sure_gap = size + alignment - STRATA_ALLOCATOR_GRAIN;
-    struct strata_block *next = first_fit(allocator->root, sure_gap, size, alignment);
-    if (!next) next = first_fit(allocator->root, size, size, alignment);
+    struct strata_block *next = first_fit(allocator->root, sure_gap, size, alignment, &tries);
+    if (!next) next = first_fit(allocator->root, size, size, alignment, &tries);
     if (!next) return STRATA_NO_OFFSET;
     return place(allocator, next, first_place_before(next, alignment), size, alignment);
 }
@@ -183,7 +190,8 @@ void strata_allocator_release(struct strata_allocator *allocator, size_t offset)
     next->gap += block->gap + block->size;
     allocator->root = without(allocator->root, block, next);
     allocator->used -= block->size;
-    free(block);
+    free(allocator->spare);
+    allocator->spare = block;
 }
 
 size_t strata_allocator_resize(struct strata_allocator *allocator, size_t offset, size_t size,

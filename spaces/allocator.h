@@ -12,6 +12,7 @@ enum { STRATA_ALLOCATOR_GRAIN = 16 };
 
 struct strata_allocator {
     struct strata_block *root;
+    struct strata_block *spare; /* the last record released, for the next allocation */
     size_t capacity;
     size_t used;
 };
@@ -24,7 +25,8 @@ struct strata_allocation {
 void strata_allocator_init(struct strata_allocator *allocator, size_t capacity);
 void strata_allocator_clear(struct strata_allocator *allocator);
 
-/* `size` is nonzero and `alignment` a power of two. STRATA_NO_OFFSET means that no gap fits. */
+/* `size` is nonzero and `alignment` a power of two. STRATA_NO_OFFSET means that no gap was found.
+ */
 size_t strata_allocator_take(struct strata_allocator *allocator, size_t size, size_t alignment);
 
 /* False if no block starts at `offset`. */

@@ -127,9 +127,8 @@ static int distance_to(hwloc_obj_t target, hwloc_const_cpuset_t cpus)
     return least;
 }
 
-struct strata_nodes strata_kinds_nodes(shmem_space_kind_t kind, bool all)
+static struct strata_nodes nodes_of(shmem_space_kind_t kind, bool all)
 {
-    if (kind == SHMEM_SPACE_KIND_LOW_LATENCY) kind = SHMEM_SPACE_KIND_DDR;
     hwloc_cpuset_t cpus = hwloc_bitmap_alloc();
     if (hwloc_get_cpubind(topology(), cpus, HWLOC_CPUBIND_THREAD) != 0) hwloc_bitmap_fill(cpus);
 
@@ -152,6 +151,13 @@ struct strata_nodes strata_kinds_nodes(shmem_space_kind_t kind, bool all)
     }
     hwloc_bitmap_free(cpus);
     return nodes;
+}
+
+struct strata_nodes strata_kinds_nodes(shmem_space_kind_t kind, bool all)
+{
+    if (kind != SHMEM_SPACE_KIND_LOW_LATENCY) return nodes_of(kind, all);
+    struct strata_nodes nodes = nodes_of(SHMEM_SPACE_KIND_DDR, all);
+    return strata_nodes_count(&nodes) > 0 ? nodes : nodes_of(SHMEM_SPACE_KIND_DEFAULT, all);
 }
 
 int strata_kinds_default_node(shmem_space_kind_t *kind)

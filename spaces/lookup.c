@@ -1,16 +1,32 @@
 /* Keeps the granule table. */
 #include "spaces/lookup.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
 struct strata_extent *strata_lookup_table[STRATA_GRANULES];
+
+/* The entries that have ever been filled, for strata_lookup_clear. One bit stands for many. */
+enum { ENTRIES_PER_BIT = 512 };
+static uint64_t used_runs[STRATA_GRANULES / ENTRIES_PER_BIT / 64];
 
 static void fill(const struct strata_extent *extent, struct strata_extent *entry)
 {
     uintptr_t first = (uintptr_t)extent->base >> STRATA_GRANULE_BITS;
     uintptr_t last = ((uintptr_t)extent->base + extent->size - 1) >> STRATA_GRANULE_BITS;
-    for (uintptr_t granule = first; granule <= last; granule++)
-        strata_lookup_table[granule % STRATA_GRANULES] = entry;
+    for (uintptr_t granule = first; granule <= last; granule++) {
+        size_t index = granule % STRATA_GRANULES, run = index / ENTRIES_PER_BIT;
+        strata_lookup_table[index] = entry;
+        __atomic_or_fetch(&used_runs[run / 64], UINT64_C(1) << (run % 64), __ATOMIC_RELAXED);
+    }
+}
+
+void strata_lookup_clear(void)
+{
+    for (size_t run = 0; run < STRATA_GRANULES / ENTRIES_PER_BIT; run++)
+        if (used_runs[run / 64] >> (run % 64) & 1)
+            memset((void *)&strata_lookup_table[run * ENTRIES_PER_BIT], 0,
+                   ENTRIES_PER_BIT * sizeof(void *));
 }
 
 void strata_lookup_add(struct strata_extent *extent)

@@ -36,6 +36,7 @@ STRATA_INLINE struct strata_extent *strata_lookup(const void *address)
 
 void strata_lookup_add(struct strata_extent *extent);
 void strata_lookup_remove(const struct strata_extent *extent);
+void strata_lookup_clear(void);
 
 /* Reserves `before` + `after` inaccessible bytes and returns the point between them, or NULL. That
  * point starts a granule, and an extent of up to `after` bytes there shares none with another. */

@@ -71,13 +71,24 @@ static bool commit(char *start, size_t length, const struct strata_nodes *nodes,
     return true;
 }
 
+/* A fixed mapping that fails for want of huge pages has already given up its address, which another
+ * thread could then take. One made anywhere reserves the pages in the file first. */
+static bool reserve_pages(const struct strata_slice_home *home, int page_class, size_t length)
+{
+    if (home->files[page_class] < 0) return false;
+    if (page_class == STRATA_BASE_PAGES) return true;
+    void *probe = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_SHARED, home->files[page_class],
+                       (off_t)home->file_offset);
+    return probe != MAP_FAILED && munmap(probe, length) == 0;
+}
+
 static bool try_place(const shmem_space_config_t *config, const struct strata_slice_home *home,
                       const struct strata_nodes *nodes, int page_class, struct strata_reason *why)
 {
     size_t page_size = strata_page_class_size(page_class);
     size_t length = strata_align_up(config->size, page_size);
     bool commits = strata_placement_commits(config);
-    if (home->files[page_class] < 0 ||
+    if (!reserve_pages(home, page_class, length) ||
         mmap(home->address, length, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
              home->files[page_class], (off_t)home->file_offset) == MAP_FAILED) {
         if (page_class == STRATA_BASE_PAGES)

@@ -122,6 +122,8 @@ libstrata_la_SOURCES = \
 	transports/shm/access.h \
 	transports/shm/arena.c \
 	transports/shm/arena.h \
+	transports/shm/files.c \
+	transports/shm/files.h \
 	transports/shm/freeze.c \
 	transports/shm/freeze.h \
 	transports/shm/globals.c \

@@ -58,28 +58,21 @@ API(int, shmem_space_get_config, (shmem_space_t space, shmem_space_config_t *con
     return 0;
 }
 
-static void bind_context(struct shmem_ctx *ctx, const struct shmem_space *space)
-{
-    ctx->is_bound = true;
-    ctx->bound_region = (space ? space : strata_default_space)->region->id;
-}
-
+/* Binding is a promise that routing has no use for: finding any space takes one load. */
 API(int, shmem_space_create_ctx,
     (shmem_team_t team, shmem_space_t space, long options, shmem_ctx_t *ctx))
 {
     struct shmem_team *members = strata_team_of(ROUTINE, team);
-    const struct shmem_space *found = strata_space_of(ROUTINE, space);
+    strata_space_of(ROUTINE, space);
     *ctx = members ? strata_ctx_create(members, options, strata_space_error()) : SHMEM_CTX_INVALID;
-    if (*ctx) bind_context(*ctx, found);
+
     return members ? *ctx == SHMEM_CTX_INVALID : refuse(NO_TEAM);
 }
 
 API(int, shmem_ctx_set_space, (shmem_space_t space, shmem_ctx_t ctx))
 {
-    struct shmem_ctx *found = strata_ctx_of(ROUTINE, ctx);
-    if (!found) return refuse("the context is SHMEM_CTX_INVALID");
-    bind_context(found, strata_space_of(ROUTINE, space));
-    return 0;
+    strata_space_of(ROUTINE, space);
+    return strata_ctx_of(ROUTINE, ctx) ? 0 : refuse("the context is SHMEM_CTX_INVALID");
 }
 
 API(const char *, shmemx_space_error, (void))

@@ -74,12 +74,37 @@ static void start_client(void)
     connected = true;
 }
 
+/* A PE leaves its job and its process ID in this variable. */
+#define OWNER_VARIABLE "STRATA_PE_PROCESS"
+
+static uint64_t job_mark(void)
+{
+    const char *job = getenv("PMIX_NAMESPACE");
+    return job ? strata_hash(STRATA_HASH_SEED, job, strlen(job)) : 0;
+}
+
+bool strata_launcher_is_present(void)
+{
+    const char *owner = getenv(OWNER_VARIABLE);
+    char *pid = NULL;
+    bool is_claimed = owner && strtoull(owner, &pid, 16) == job_mark();
+    return job_mark() != 0 && (!is_claimed || strtol(pid, NULL, 10) == getpid());
+}
+
+static void claim_rank(void)
+{
+    char owner[48];
+    snprintf(owner, sizeof owner, "%llx %d", (unsigned long long)job_mark(), (int)getpid());
+    setenv(OWNER_VARIABLE, owner, 1);
+}
+
 struct strata_launch strata_launcher_connect(void)
 {
-    if (!getenv("PMIX_NAMESPACE")) {
-        refuse_other_launchers();
+    if (!strata_launcher_is_present()) {
+        if (job_mark() == 0) refuse_other_launchers();
         return (struct strata_launch){.size = 1, .host_size = 1};
     }
+    if (connections == 0) claim_rank();
     if (!connected) start_client();
     connections++;
     return (struct strata_launch){.rank = (int)self.rank,

@@ -51,7 +51,10 @@ static void defer_to_first_reporter(bool everywhere)
 static _Noreturn void die(bool everywhere, const char *routine, const char *format,
                           va_list arguments)
 {
-    fflush(stdout);
+    if (ftrylockfile(stdout) == 0) {
+        fflush(stdout);
+        funlockfile(stdout);
+    }
     defer_to_first_reporter(everywhere);
     say("", routine, format, arguments);
     if (strata_messages.end_job) strata_messages.end_job(strata_messages.failure_status);

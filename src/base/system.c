@@ -125,7 +125,9 @@ size_t strata_system_cpu_quota(void)
 
 int strata_system_thread_count(void)
 {
-    return (int)read_number("/proc/self", "status", "\nThreads:", 1);
+    struct stat tasks;
+    /* A folder has two links, and one for each folder in it. */
+    return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 2 ? (int)tasks.st_nlink - 2 : 1;
 }
 
 uint64_t strata_system_host_id(void)

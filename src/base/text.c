@@ -23,7 +23,8 @@ static bool is_one_of(char c, const char *set)
 
 static char peek(struct strata_text text, size_t index)
 {
-    return index < text.length ? lower(text.start[index]) : (char)'\0';
+    if (index >= text.length) return '\0';
+    return lower(text.start[index]);
 }
 
 static struct strata_text skip(struct strata_text text, size_t count)

@@ -13,7 +13,6 @@
 /* An unsignalled sleep lasts this fraction of the wait so far, which bounds the relative delay. */
 #define NAP_FRACTION 16
 #define LONGEST_NAP_NS STRATA_MILLISECOND
-#define CHECK_NS (100 * STRATA_MILLISECOND)
 
 unsigned strata_wait_poll_mask;
 static bool spinning_allowed;
@@ -42,7 +41,7 @@ static void sleep_for_work(const struct strata_wake_signal *signal, uint64_t wai
     if (signal) {
         /* Pairs with the load in strata_wait_wake. */
         __atomic_add_fetch(signal->sleepers, 1, __ATOMIC_SEQ_CST);
-        strata_futex_wait(signal->word, signal->seen, CHECK_NS);
+        strata_futex_wait(signal->word, signal->seen, STRATA_WAIT_CHECK_NS);
         __atomic_sub_fetch(signal->sleepers, 1, __ATOMIC_RELAXED);
     } else {
         struct timespec nap = strata_timespec(strata_min(waited_ns / NAP_FRACTION, LONGEST_NAP_NS));
@@ -55,7 +54,7 @@ bool strata_wait_slowly(struct strata_wait *wait, const struct strata_wake_signa
     bool found_work = drive_network && drive_network();
     uint64_t now = strata_now_ns();
     if (wait->checked_ns == 0) wait->began_ns = wait->checked_ns = now;
-    if (now - wait->checked_ns >= CHECK_NS) {
+    if (now - wait->checked_ns >= STRATA_WAIT_CHECK_NS) {
         wait->checked_ns = now;
         wait->checks++;
         return true;

@@ -8,6 +8,8 @@
 
 #include "base/util.h"
 
+#define STRATA_WAIT_CHECK_NS (100 * STRATA_MILLISECOND)
+
 struct strata_wait {
     unsigned polls;
     unsigned checks; /* how often strata_wait_step has returned true */

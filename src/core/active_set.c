@@ -101,8 +101,8 @@ static struct strata_active_set make_team(const char *routine, const struct key 
             routine,
             "this PE has no room for another team; destroy some teams or spaces on every PE");
     team->routine = routine;
-    const int triplet[] = {key->start, key->stride, key->size};
-    uint64_t tag = (strata_hash(STRATA_HASH_SEED, triplet, sizeof triplet) | 1) << BLOCK_BITS;
+    /* Of the triplet, which leads the key. */
+    uint64_t tag = (strata_hash(STRATA_HASH_SEED, key, 3 * sizeof(int)) | 1) << BLOCK_BITS;
     long before = *sync_array;
     __atomic_store_n(sync_array, (long)(tag | team->blocks[team->rank]), __ATOMIC_RELEASE);
     read_blocks(team, place, tag);

@@ -33,7 +33,7 @@ static bool is_met(struct strata_condition condition, const struct strata_variab
 static bool persist(struct strata_wait *wait, enum strata_patience patience)
 {
     if (patience == STRATA_TEST)
-        strata_wait_once();
+        strata_stall_poll(false);
     else if (strata_wait_step(wait, NULL))
         strata_stall_note(wait);
     return patience == STRATA_WAIT;
@@ -48,7 +48,7 @@ bool strata_condition_all(struct strata_condition condition, const struct strata
         while (is_member(set, i) && !is_met(condition, set, i))
             if (!persist(&wait, patience)) return false;
     }
-    return true;
+    return strata_stall_poll(true);
 }
 
 /* Finds up to `wanted` members that meet the condition, looking from `start` round. */
@@ -67,6 +67,7 @@ static size_t search(struct strata_condition condition, const struct strata_vari
             if (is_met(condition, set, i)) indices[found++] = i;
         }
     } while (found == 0 && has_members && persist(&wait, patience));
+    if (found > 0) strata_stall_poll(true);
     return found;
 }
 

@@ -68,10 +68,8 @@ STRATA_INLINE bool strata_condition_test(struct strata_condition condition, cons
                                          uint64_t value)
 {
     strata_condition_check_one(condition, variable);
-    if (strata_condition_holds(condition, strata_condition_load(variable, condition.width), value))
-        return true;
-    strata_wait_once();
-    return false;
+    return strata_stall_poll(
+        strata_condition_holds(condition, strata_condition_load(variable, condition.width), value));
 }
 
 /* Returns the value that met the condition. */

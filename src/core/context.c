@@ -37,7 +37,7 @@ int strata_ctx_check_pe(const char *routine, const struct shmem_ctx *ctx, int pe
 
 static void set_up(struct shmem_ctx *ctx, struct shmem_team *team, long options)
 {
-    *ctx = (struct shmem_ctx){.group = team->group, .team = team, .options = options};
+    *ctx = (struct shmem_ctx){.group = team->group, .team = team};
     if (strata_job.network)
         ctx->channel = strata_job.network->channel_open((options & SHMEM_CTX_PRIVATE) != 0);
 }

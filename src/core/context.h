@@ -13,10 +13,7 @@ struct shmem_ctx {
     struct strata_group group;      /* empty once destroyed */
     struct strata_channel *channel; /* NULL in a job on one node */
     struct shmem_team *team;
-    long options;
     long session_options;
-    bool is_bound;
-    uint64_t bound_region; /* the id of the only space that the program will target */
 };
 
 extern struct shmem_ctx strata_default_ctx STRATA_HIDDEN;
@@ -54,7 +51,7 @@ void strata_ctx_quiet_all(void);
 /* Enough before a barrier, whose own atomic makes stores to this node visible. */
 STRATA_INLINE void strata_ctx_complete(const struct shmem_ctx *ctx)
 {
-    if (ctx->channel) strata_job.network->quiet(ctx->channel);
+    if (strata_job.network && ctx->channel) strata_job.network->quiet(ctx->channel);
 }
 
 STRATA_INLINE void strata_ctx_quiet(const struct shmem_ctx *ctx)

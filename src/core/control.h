@@ -29,8 +29,8 @@ struct strata_control_header {
     struct strata_pe_status {
         uint32_t departures; /* how often this PE has come to the end of the job */
         uint8_t exit_status;
-        bool is_exiting; /* without having finalized */
-        uint64_t stall;  /* see stall.c */
+        uint8_t manner; /* of departure */
+        uint64_t stall; /* see stall.c */
     } status;
     uint32_t alarm; /* see ending.c */
     uint32_t flushed;

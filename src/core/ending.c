@@ -114,16 +114,12 @@ void strata_ending_global_exit(int status)
     is_exiting_thread = true;
     __atomic_store_n(&exit_status, status, __ATOMIC_RELAXED);
     if (strata_job.network) alarm_other_nodes();
+    if (strata_job.state == STRATA_RUNNING)
+        __atomic_store_n(&strata_job.state, STRATA_EXITING, __ATOMIC_RELEASE);
     exit(status);
 }
 
-bool strata_ending_is_exiting(void)
+void strata_ending_finish_exit(void)
 {
-    return __atomic_load_n(&exiting, __ATOMIC_ACQUIRE);
-}
-
-void strata_ending_give_up_if_exiting(void)
-{
-    if (strata_ending_is_exiting() && strata_job.state == STRATA_RUNNING)
-        end_job(__atomic_load_n(&exit_status, __ATOMIC_RELAXED));
+    end_job(__atomic_load_n(&exit_status, __ATOMIC_RELAXED));
 }

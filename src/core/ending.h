@@ -10,9 +10,8 @@ void strata_ending_close(void);
 
 /* Runs this PE's exit handlers first. */
 _Noreturn void strata_ending_global_exit(int status);
-bool strata_ending_is_exiting(void);
 
-/* Ends the job once those handlers are done, or when one of them waits for other PEs. */
-void strata_ending_give_up_if_exiting(void);
+/* Ends the job once those handlers are done, or when one of them needs other PEs. */
+_Noreturn void strata_ending_finish_exit(void);
 
 #endif

@@ -2,10 +2,11 @@
 #ifndef STRATA_CORE_GLOBALS_H
 #define STRATA_CORE_GLOBALS_H
 
-#include <stdbool.h>
+/* Moves the data, if need be, before the library starts any thread. */
+void strata_globals_prepare(void);
 
-/* Collective. `other_threads` says whether the program has started any. */
-void strata_globals_open(bool other_threads);
+/* Collective. */
+void strata_globals_open(void);
 void strata_globals_close(void);
 
 #endif

@@ -23,6 +23,15 @@ static void explain_full(const char *routine, struct shmem_space *space, size_t 
     strata_debug("%s: %s", routine, strata_space_error()->text);
 }
 
+/* A core dump holds the slice as far as it has ever been allocated. */
+static void note_reach(struct shmem_space *space, size_t end)
+{
+    if (end <= space->dumped) return;
+    size_t page_size = space->config.pgsize;
+    space->dumped = strata_align_up(strata_min(end + STRATA_MIB, space->config.size), page_size);
+    strata_shm_keep_in_dumps(space->region, space->dumped);
+}
+
 static bool can_allocate(const struct shmem_space *space, size_t alignment)
 {
     struct strata_reason *why = strata_space_error();
@@ -43,7 +52,10 @@ void *strata_heap_allocate(const char *routine, struct shmem_space *space, size_
     if (size == 0 || !can_allocate(space, alignment)) return NULL;
     pthread_mutex_lock(&space->allocator_lock);
     size_t offset = strata_allocator_take(&space->allocator, size, alignment);
-    if (offset == STRATA_NO_OFFSET) explain_full(routine, space, size);
+    if (offset == STRATA_NO_OFFSET)
+        explain_full(routine, space, size);
+    else
+        note_reach(space, offset + size);
     pthread_mutex_unlock(&space->allocator_lock);
 
     char *address = offset == STRATA_NO_OFFSET ? NULL : space->region->extent.base + offset;
@@ -98,16 +110,20 @@ void *strata_heap_resize(const char *routine, struct shmem_space *space, void *a
 
     /* A hint gives a block its own cache lines, and is kept. Larger alignments need not be. */
     size_t alignment = strata_min(old.alignment, STRATA_CACHE_LINE);
-    if (size <= space->allocator.capacity) size = strata_align_up(size, alignment);
+    if (size <= old.size)
+        size = strata_min(strata_align_up(size, alignment), old.size);
+    else if (size <= space->allocator.capacity)
+        size = strata_align_up(size, alignment);
     const struct strata_extent *extent = &space->region->extent;
     pthread_mutex_lock(&space->allocator_lock);
     size_t offset = strata_allocator_resize(&space->allocator,
                                             strata_extent_offset(extent, address), size, alignment);
     char *moved = offset == STRATA_NO_OFFSET ? NULL : extent->base + offset;
-    if (!moved)
+    if (moved)
+        note_reach(space, offset + size);
+    else
         explain_full(routine, space, size);
-    else if (moved != address)
-        memmove(moved, address, strata_min(old.size, size));
+    if (moved && moved != address) memmove(moved, address, strata_min(old.size, size));
     pthread_mutex_unlock(&space->allocator_lock);
     barrier(routine, space);
     return moved;

@@ -30,9 +30,11 @@ static bool has_departed;
 /* If every PE came to the end by exiting, their exit handlers may still finalize together. */
 static bool peers_are_gone;
 static pid_t own_pid;
+static int exit_status; /* once the program is exiting */
 
 void strata_job_not_running(const char *routine)
 {
+    if (strata_job.state == STRATA_EXITING) strata_ending_finish_exit();
     if (strata_job.state == STRATA_FORKED)
         strata_fatal(
             routine,
@@ -48,13 +50,14 @@ static void after_fork_in_child(void)
 {
     if (strata_job.state != STRATA_RUNNING) return;
     strata_job.state = STRATA_FORKED;
+    strata_lookup_clear();
     strata_messages.first_error = NULL;
     strata_messages.end_job = NULL;
 }
 
-static void depart(enum strata_departure manner, int status)
+static void depart(enum strata_departure manner)
 {
-    peers_are_gone = strata_stall_depart(manner, status);
+    peers_are_gone = strata_stall_depart(manner, exit_status);
     strata_network_retire();
     has_departed = true;
 }
@@ -64,17 +67,18 @@ static void depart(enum strata_departure manner, int status)
 static void on_program_exit(int status, void *unused)
 {
     (void)unused;
-    if (strata_job.state != STRATA_RUNNING || strata_ending_is_exiting()) return;
+    exit_status = status;
+    if (strata_job.state != STRATA_RUNNING) return;
     if (status != 0 && !ends_implicitly) return;
     fflush(NULL);
-    depart(STRATA_BY_EXIT, status);
+    depart(ends_implicitly ? STRATA_BY_EXIT : STRATA_BY_DESERTION);
 }
 
 /* Runs after the program's exit handlers, and before the destructors of libraries loaded since. */
 __attribute__((destructor)) static void on_unload(void)
 {
     if (getpid() != own_pid) return;
-    strata_ending_give_up_if_exiting();
+    if (strata_job.state == STRATA_EXITING) strata_ending_finish_exit();
     if (strata_job.network) strata_job.network->halt();
     if (strata_job.state == STRATA_FINALIZED || has_departed) strata_launcher_disconnect();
 }
@@ -89,7 +93,9 @@ static void buffer_output_by_line(void)
     /* glibc gives an unbuffered stream a buffer of one byte. */
     if (__fbufsize(stdout) == 1) return;
     fflush(stdout);
-    setvbuf(stdout, NULL, _IOLBF, 0);
+    /* Without a new buffer, a stream that is already in use goes on as it was. */
+    static char buffer[BUFSIZ];
+    setvbuf(stdout, buffer, _IOLBF, sizeof buffer);
 }
 
 static void read_settings(const char *routine)
@@ -117,6 +123,7 @@ static void introduce(void)
 static void bring_up(const char *routine)
 {
     int program_threads = strata_system_thread_count();
+    strata_globals_prepare();
     strata_wait_configure(false, NULL);
     strata_messages.end_job = strata_launcher_abort;
     const struct strata_launch launch = strata_launcher_connect();
@@ -132,7 +139,7 @@ static void bring_up(const char *routine)
     strata_teams_open();
     strata_contexts_open();
     strata_job.library_threads = strata_system_thread_count() - program_threads;
-    strata_globals_open(program_threads > 1);
+    strata_globals_open();
     strata_partitions_open();
 
     bool crowded = strata_nodes_crowded(&launch);
@@ -149,7 +156,7 @@ static void bring_up(const char *routine)
 
 static void take_down(void)
 {
-    if (!peers_are_gone) depart(STRATA_BY_FINALIZE, 0);
+    if (!peers_are_gone) depart(STRATA_BY_FINALIZE);
     __atomic_store_n(&strata_job.state, STRATA_FINALIZED, __ATOMIC_RELEASE);
     strata_contexts_close();
     strata_spaces_close();
@@ -191,7 +198,7 @@ void strata_job_finish(const char *routine)
 {
     /* These come from exit handlers, and from libraries that finalize to be safe. */
     if (strata_job.state == STRATA_FORKED || strata_job.state == STRATA_FINALIZED ||
-        strata_ending_is_exiting())
+        strata_job.state == STRATA_EXITING)
         return;
     strata_job_require(routine);
     pthread_mutex_lock(&life_lock);

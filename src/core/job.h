@@ -5,7 +5,13 @@
 #include "core/group.h"
 #include "transports/transport.h"
 
-enum strata_state { STRATA_UNSTARTED, STRATA_RUNNING, STRATA_FINALIZED, STRATA_FORKED };
+enum strata_state {
+    STRATA_UNSTARTED,
+    STRATA_RUNNING,
+    STRATA_FINALIZED,
+    STRATA_FORKED,
+    STRATA_EXITING
+};
 
 enum { STRATA_MAX_NODE_PES = 256 };
 

@@ -90,9 +90,8 @@ void strata_lock_set(const char *routine, long *address)
 bool strata_lock_try(const char *routine, long *address)
 {
     const struct lock lock = open_lock(routine, address);
-    if (update(&lock, TAIL, lock.home, STRATA_COMPARE_SWAP, own_name(), 0) == 0) return true;
-    strata_wait_once();
-    return false;
+    return strata_stall_poll(update(&lock, TAIL, lock.home, STRATA_COMPARE_SWAP, own_name(), 0) ==
+                             0);
 }
 
 void strata_lock_clear(const char *routine, long *address)

@@ -22,7 +22,7 @@ static struct strata_route resolve_word(const char *routine, shmem_ctx_t ctx, co
 {
     struct strata_route route = resolve(routine, ctx, address, atomic.width, pe,
                                         atomic.op == STRATA_FETCH ? STRATA_READ : STRATA_WRITE);
-    if ((uintptr_t)address % atomic.width != 0)
+    if (strata_job.network && (uintptr_t)address % atomic.width != 0)
         strata_fatal(routine, "address %p is not a multiple of %u; align the variable to its size",
                      address, atomic.width);
     return route;
@@ -33,6 +33,7 @@ static bool has_work(const char *routine, const void *buffer, size_t size)
     strata_job_require(routine);
     if (size != 0 && !buffer)
         strata_fatal(routine, "the local buffer is NULL; check that allocating it succeeded");
+    if (size != 0 && strata_lookup(buffer)) strata_locate_own(routine, buffer, size, STRATA_READ);
     return size != 0;
 }
 
@@ -85,7 +86,7 @@ void strata_put_signal(const char *routine, shmem_ctx_t ctx, void *dest, const v
                                          sizeof *signal_word, signal, 0};
     int world_pe = strata_ctx_world_pe(ctx, pe);
     char *mapped, *mapped_signal;
-    if (strata_route_bytes(dest, size, world_pe, &mapped) && strata_likely(source) &&
+    if (strata_route_bytes(dest, size, world_pe, &mapped) && strata_route_local(source, size) &&
         strata_route_scalar(signal_word, world_pe, true, &mapped_signal)) {
         strata_shm_copy(mapped, source, size);
         strata_shm_atomic(mapped_signal, atomic, false);
@@ -109,16 +110,27 @@ static struct strata_blocks in_bytes(struct strata_strides strides)
     return blocks;
 }
 
-/* Checks the whole span of the blocks. Older programs pass strides below 1, which do no harm. */
+/* From the lowest block to the end of the highest. Older programs pass strides below 1, which do no
+ * harm. */
+static struct strata_extent span_of(const void *first, ptrdiff_t stride,
+                                    struct strata_strides strides)
+{
+    if (strides.block_length == 0 || strides.block_count == 0)
+        return (struct strata_extent){NULL, 0};
+    size_t step = strata_product(stride < 0 ? -(size_t)stride : (size_t)stride, strides.width);
+    size_t reach = strata_product(step, strides.block_count - 1);
+    return (struct strata_extent){
+        (char *)((uintptr_t)first - (stride < 0 ? reach : 0)),
+        strata_sum(reach, strata_product(strides.block_length, strides.width))};
+}
+
 static struct strata_route resolve_blocks(const char *routine, shmem_ctx_t ctx, const void *first,
                                           ptrdiff_t stride, struct strata_strides strides, int pe,
                                           enum strata_access access)
 {
-    size_t step = strata_product(stride < 0 ? -(size_t)stride : (size_t)stride, strides.width);
-    size_t reach = strata_product(step, strides.block_count - 1), back = stride < 0 ? reach : 0;
-    struct strata_route route =
-        resolve(routine, ctx, (const void *)((uintptr_t)first - back),
-                strata_sum(reach, strata_product(strides.block_length, strides.width)), pe, access);
+    struct strata_extent span = span_of(first, stride, strides);
+    struct strata_route route = resolve(routine, ctx, span.base, span.size, pe, access);
+    size_t back = strata_extent_offset(&span, first);
     route.place.offset += back;
     if (route.mapped) route.mapped += back;
     return route;
@@ -127,8 +139,8 @@ static struct strata_route resolve_blocks(const char *routine, shmem_ctx_t ctx, 
 void strata_put_strided(const char *routine, shmem_ctx_t ctx, void *dest, const void *source,
                         struct strata_strides strides, int pe)
 {
-    if (!has_work(routine, source, strata_product(strides.block_length, strides.block_count)))
-        return;
+    struct strata_extent local = span_of(source, strides.source, strides);
+    if (!has_work(routine, local.base, local.size)) return;
     struct strata_route route =
         resolve_blocks(routine, ctx, dest, strides.dest, strides, pe, STRATA_WRITE);
     struct strata_blocks blocks = in_bytes(strides);
@@ -138,7 +150,8 @@ void strata_put_strided(const char *routine, shmem_ctx_t ctx, void *dest, const 
 void strata_get_strided(const char *routine, shmem_ctx_t ctx, void *dest, const void *source,
                         struct strata_strides strides, int pe)
 {
-    if (!has_work(routine, dest, strata_product(strides.block_length, strides.block_count))) return;
+    struct strata_extent local = span_of(dest, strides.dest, strides);
+    if (!has_work(routine, local.base, local.size)) return;
     struct strata_route route =
         resolve_blocks(routine, ctx, source, strides.source, strides, pe, STRATA_READ);
     struct strata_blocks blocks = in_bytes(strides);

@@ -40,7 +40,7 @@ STRATA_INLINE void strata_put(const char *routine, shmem_ctx_t ctx, void *dest, 
 {
     char *mapped;
     if (strata_route_bytes(dest, size, strata_ctx_world_pe(ctx, pe), &mapped) &&
-        strata_likely(source))
+        strata_route_local(source, size))
         strata_shm_copy(mapped, source, size);
     else
         strata_put_routed(dest, source, size, pe, ctx, routine, completion);
@@ -51,7 +51,7 @@ STRATA_INLINE void strata_get(const char *routine, shmem_ctx_t ctx, void *dest, 
 {
     char *mapped;
     if (strata_route_bytes(source, size, strata_ctx_world_pe(ctx, pe), &mapped) &&
-        strata_likely(dest))
+        strata_route_local(dest, size))
         strata_shm_copy(dest, mapped, size);
     else
         strata_get_routed(dest, source, size, pe, ctx, routine, completion);

@@ -38,8 +38,8 @@ struct strata_place strata_locate_own(const char *routine, const void *address, 
     struct strata_place place = strata_locate(routine, address, size, access);
     if (place.region && !strata_region_is_owner(place.region, strata_job.pe))
         strata_fatal(routine,
-                     "this PE is attached to the space of address %p and owns no slice of it; call "
-                     "this routine on owners only",
+                     "this PE is attached to the space of address %p and owns no slice of it; use "
+                     "the address only as a remote operand",
                      address);
     return place;
 }

@@ -33,6 +33,14 @@ STRATA_INLINE bool strata_route_bytes(const void *address, size_t size, int pe, 
     return true;
 }
 
+/* The local side of a transfer may be any memory. Where it is symmetric, it must fit its slice. */
+STRATA_INLINE bool strata_route_local(const void *address, size_t size)
+{
+    char *mapped;
+    return strata_likely(address) &&
+           (!strata_lookup(address) || strata_route_bytes(address, size, strata_job.pe, &mapped));
+}
+
 /* A symmetric object. One with no region is a constant of the program, at the address `offset`. */
 struct strata_place {
     struct strata_region *region;

@@ -22,6 +22,7 @@ struct shmem_space {
     size_t stride;
     pthread_mutex_t allocator_lock;
     struct strata_allocator allocator;
+    size_t dumped; /* bytes that a core dump holds */
 };
 
 extern struct shmem_space *strata_default_space STRATA_HIDDEN;

@@ -46,7 +46,8 @@ static bool find_home(struct shmem_team *team, const shmem_space_config_t *confi
         page_size = strata_max(page_size, theirs->page_size);
         if (i < team->local_index) home->committed_before += theirs->committed;
     }
-    *stride = strata_align_up(config->size, page_size);
+    /* With a page to spare, a store past the end faults instead of changing the next PE's data. */
+    *stride = strata_align_up(config->size, page_size) + page_size;
 
     uint64_t offset = 0;
     bool reserved =
@@ -121,7 +122,7 @@ struct shmem_space *strata_space_create(struct shmem_team *team, const shmem_spa
 {
     shmem_space_config_t config;
     struct strata_slice_home home = {0};
-    struct strata_placement placement;
+    struct strata_placement placement = {0};
     struct shmem_space *space = strata_config_resolve(given, &config, why)
                                     ? strata_space_claim(partition != NULL, why)
                                     : NULL;

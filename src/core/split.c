@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { REFUSED = UINT16_MAX };
+enum { REFUSED = UINT16_MAX, NOT_A_MEMBER = UINT16_MAX - 1 };
 
 struct offer {
     uint16_t blocks[STRATA_MAX_SPLITS];
@@ -17,7 +17,7 @@ static uint16_t offer_block(const struct shmem_team *parent, struct strata_split
     split->team = NULL;
     if (!strata_group_subset(&parent->group, split->start, split->stride, split->size, &group))
         return REFUSED;
-    if (strata_group_rank(&group, strata_job.pe) < 0) return 0;
+    if (strata_group_rank(&group, strata_job.pe) < 0) return NOT_A_MEMBER;
     split->team = strata_team_begin(&group, true);
     if (split->team) return split->team->blocks[split->team->rank];
     strata_debug("%s: this PE has %d teams, which is the limit", parent->routine, STRATA_MAX_TEAMS);
@@ -44,8 +44,13 @@ bool strata_team_split(struct shmem_team *parent, struct strata_split *splits, i
             splits[i].team = NULL;
             continue;
         }
-        for (int rank = 0; rank < team->group.size; rank++)
+        for (int rank = 0; rank < team->group.size; rank++) {
             team->blocks[rank] = offers[splits[i].start + rank * splits[i].stride].blocks[i];
+            if (team->blocks[rank] == NOT_A_MEMBER)
+                strata_fatal(parent->routine,
+                             "PE %d asks for another split; pass the same numbers on every PE",
+                             strata_team_pe(team, rank));
+        }
         team->num_contexts = splits[i].num_contexts;
         strata_team_connect(team);
     }

@@ -4,13 +4,20 @@
 
 #include "base/system.h"
 #include "core/context.h"
-#include "core/ending.h"
+
 #include "core/exchange.h"
 
 #include <stdlib.h>
 
-/* A PE's stall word: which wait it is in, in the high half, and that wait's checks in the low. */
+/* A PE's stall word: which wait it is in, whether the wait is doubtful, and the wait's checks. One
+ * is doubtful if the PE itself might yet end it, from another thread or from between two tests.
+ * That counts as blocked only where a deserter has already broken the rules. */
+#define DOUBTFUL (UINT64_C(1) << 31)
 #define NEXT_WAIT (UINT64_C(1) << 32)
+
+/* Tests that fail this often count as a wait. */
+enum { TESTS_PER_LOOK = 64 };
+#define LONGEST_LOOK_NS (20 * STRATA_MILLISECOND)
 
 /* This many checks after a sample, a PE has tested its condition since all were sampled. */
 enum { CHECKS_TO_BE_SURE = 3 };
@@ -35,7 +42,7 @@ static struct strata_pe_status status_of(int pe)
         /* Pairs with the increment in strata_stall_depart. */
         status.departures = __atomic_load_n(&theirs->departures, __ATOMIC_ACQUIRE);
         status.exit_status = __atomic_load_n(&theirs->exit_status, __ATOMIC_RELAXED);
-        status.is_exiting = __atomic_load_n(&theirs->is_exiting, __ATOMIC_RELAXED);
+        status.manner = __atomic_load_n(&theirs->manner, __ATOMIC_RELAXED);
         status.stall = __atomic_load_n(&theirs->stall, __ATOMIC_RELAXED);
     } else {
         strata_route_get(&route, &status, sizeof status, STRATA_ON_RETURN);
@@ -43,16 +50,44 @@ static struct strata_pe_status status_of(int pe)
     return status;
 }
 
-void strata_stall_note(const struct strata_wait *wait)
+static void show_stall(unsigned checks, bool is_doubtful)
 {
     static uint32_t long_waits;
-    uint32_t waits = __atomic_add_fetch(&long_waits, wait->checks == 1, __ATOMIC_RELAXED);
-    strata_ending_give_up_if_exiting();
-    /* Another thread of the program might yet end this wait, or another PE's. */
-    if (strata_system_thread_count() - strata_job.library_threads > 1) return;
+    uint64_t wait = __atomic_add_fetch(&long_waits, checks == 1, __ATOMIC_RELAXED);
     strata_ctx_quiet_all();
-    __atomic_store_n(&own_status()->stall, (uint64_t)waits * NEXT_WAIT + wait->checks,
+    __atomic_store_n(&own_status()->stall, wait * NEXT_WAIT + (is_doubtful ? DOUBTFUL : 0) + checks,
                      __ATOMIC_RELAXED);
+}
+
+void strata_stall_note(const struct strata_wait *wait)
+{
+    show_stall(wait->checks, strata_system_thread_count() - strata_job.library_threads > 1);
+}
+
+bool strata_stall_poll(bool succeeded)
+{
+    static _Thread_local struct {
+        unsigned failures;
+        unsigned checks;
+        uint64_t looked_ns;
+        uint64_t checked_ns;
+    } loop __attribute__((tls_model("initial-exec")));
+    if (succeeded) {
+        loop.looked_ns = 0;
+        return true;
+    }
+    strata_wait_once();
+    if (++loop.failures % TESTS_PER_LOOK != 0) return false;
+    uint64_t now = strata_now_ns();
+    if (now - loop.looked_ns > LONGEST_LOOK_NS) {
+        loop.checks = 0;
+        loop.checked_ns = now;
+    } else if (now - loop.checked_ns >= STRATA_WAIT_CHECK_NS) {
+        loop.checked_ns = now;
+        show_stall(++loop.checks, true);
+    }
+    loop.looked_ns = strata_now_ns();
+    return false;
 }
 
 bool strata_stall_has_departed(int pe)
@@ -68,7 +103,8 @@ static void fail_with_status_of(int pe)
 
 static const char *manner_of(int pe)
 {
-    return status_of(pe).is_exiting ? "returned or exited" : "called shmem_finalize";
+    return status_of(pe).manner == STRATA_BY_FINALIZE ? "called shmem_finalize"
+                                                      : "returned or exited";
 }
 
 void strata_stall_abandoned(const char *routine, int departed_pe)
@@ -99,11 +135,13 @@ static void take_sample(void)
 static int find_deadlock(void)
 {
     int blocked = -1;
+    bool has_doubt = false, has_deserter = own_status()->manner == STRATA_BY_DESERTION;
     for (int n = 1; n < strata_job.pe_count && !watch.resigned; n++) {
         int pe = nth_other(n);
         struct strata_pe_status status = status_of(pe);
         if (status.departures >= own_status()->departures) {
             watch.resigned = pe < strata_job.pe;
+            has_deserter |= status.manner == STRATA_BY_DESERTION;
             continue;
         }
         if (blocked < 0) {
@@ -111,20 +149,21 @@ static int find_deadlock(void)
             watch.nearest = status.stall;
             blocked = pe;
         }
-        if (!watch.sample || status.stall / NEXT_WAIT != watch.sample[pe] / NEXT_WAIT) {
+        if (!watch.sample || status.stall / DOUBTFUL != watch.sample[pe] / DOUBTFUL) {
             take_sample();
             return -1;
         }
         if (status.stall < watch.sample[pe] + CHECKS_TO_BE_SURE) return -1;
+        has_doubt |= (status.stall & DOUBTFUL) != 0;
     }
-    return watch.resigned ? -1 : blocked;
+    return watch.resigned || (has_doubt && !has_deserter) ? -1 : blocked;
 }
 
 /* Of the PEs that have departed, one that left without finalizing; or else this one. */
 static int likeliest_culprit(void)
 {
     for (int pe = strata_job.pe_count - 1; pe >= 0; pe--)
-        if (status_of(pe).is_exiting) return pe;
+        if (status_of(pe).manner != STRATA_BY_FINALIZE) return pe;
     return strata_job.pe;
 }
 
@@ -148,7 +187,7 @@ bool strata_stall_depart(enum strata_departure manner, int exit_status)
 {
     strata_ctx_quiet_all();
     __atomic_store_n(&own_status()->exit_status, (uint8_t)exit_status, __ATOMIC_RELAXED);
-    __atomic_store_n(&own_status()->is_exiting, manner == STRATA_BY_EXIT, __ATOMIC_RELAXED);
+    __atomic_store_n(&own_status()->manner, (uint8_t)manner, __ATOMIC_RELAXED);
     __atomic_add_fetch(&own_status()->departures, 1, __ATOMIC_RELEASE);
     uint64_t any_finalize = manner == STRATA_BY_FINALIZE;
     strata_closing_team->routine = any_finalize ? "shmem_finalize" : "exit";

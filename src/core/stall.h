@@ -11,13 +11,20 @@
 void strata_stall_note(const struct strata_wait *wait);
 bool strata_stall_in_collective(const struct shmem_team *team, const struct strata_wait *wait);
 
+/* Call this with the result of a test routine, which it returns. A tight loop of failures is a
+ * wait. */
+bool strata_stall_poll(bool succeeded);
+
 /* Whatever a departed PE sent has arrived. So test the condition once more, then give up. */
 bool strata_stall_has_departed(int pe);
 _Noreturn void strata_stall_abandoned(const char *routine, int departed_pe);
 
+/* Exiting is proper after start_pes. After shmem_init it is desertion. */
+enum strata_departure { STRATA_BY_FINALIZE, STRATA_BY_EXIT, STRATA_BY_DESERTION };
+
 /* Completes this PE's operations, marks it departed, and waits for all to be. Collective. Returns
  * whether any PE came by shmem_finalize. */
-enum strata_departure { STRATA_BY_FINALIZE, STRATA_BY_EXIT };
+
 bool strata_stall_depart(enum strata_departure manner, int exit_status);
 
 #endif

@@ -15,6 +15,7 @@ LAYOUTS = [
     ("how", "others"),
     [
         *(("return", others) for others in ("barrier", "active-set", "lock", "wait", "wait-any")),
+        *(("return", others) for others in ("test", "test-lock", "thread")),
         ("finalize", "reduce"),
         ("start_pes", "wait"),
     ],
@@ -54,3 +55,16 @@ def test_global_exit_flushes_the_files_of_every_pe(program, layout, tmp_path):
     assert [(tmp_path / str(pe)).read_text() for pe in range(3)] == [
         f"from PE {pe}" for pe in range(3)
     ]
+
+
+def test_a_wait_that_the_pes_own_thread_ends_is_no_deadlock(program):
+    assert succeeded(oshrun(2, program("departure.c"), "finalize", "thread-sets")).stderr == ""
+
+
+def test_finalizing_from_an_exit_handler_keeps_the_status(program):
+    assert oshrun(2, program("departure.c"), "plain-atexit-3", "barrier").returncode == 3
+
+
+def test_an_exit_handler_after_global_exit_releases_no_barrier(program):
+    result = oshrun(3, program("departure.c"), "atexit-global_exit", "pass")
+    assert (result.returncode, result.stdout) == (5, "")

@@ -1,10 +1,14 @@
 """Global data moves to shared memory whole, however the program is linked or behaves."""
 
+import platform
 import signal
 
 import pytest
 
 from harness import oshrun, succeeded
+
+
+ON_X86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="an x86-64 code model")
 
 
 def assert_whole(result, pes=2):
@@ -20,6 +24,7 @@ def assert_whole(result, pes=2):
         ("-Wl,-z,norelro",),
         ("-Wl,-z,max-page-size=0x200000",),
         ("-fuse-ld=gold",),
+        pytest.param(("-mcmodel=medium",), marks=ON_X86),
     ],
     ids=" ".join,
 )
@@ -27,18 +32,23 @@ def test_every_way_of_linking(program, flags):
     assert_whole(oshrun(2, program("globals.c", *flags)))
 
 
-@pytest.mark.parametrize("strain", ["fork", "again"])
+@pytest.mark.parametrize("strain", ["fork", "again", "late", "closes"])
 def test_data_survives(program, strain):
     assert_whole(oshrun(2, program("globals.c"), strain))
 
 
-def test_a_thread_that_is_already_running_loses_no_write(program):
-    for _ in range(3):
-        assert_whole(oshrun(2, program("globals.c"), "thread"))
+@pytest.mark.parametrize("strain", ["masked-thread", "late-thread"])
+def test_a_thread_that_is_already_running_loses_no_write(program, strain):
+    for _ in range(2):
+        assert_whole(oshrun(2, program("globals.c"), strain))
+
+
+def test_a_program_that_a_pe_starts_is_a_job_of_its_own(program):
+    assert_whole(oshrun(2, program("globals.c"), "spawns"), 4)
 
 
 def test_the_programs_own_fault_still_kills_it(program):
-    result = oshrun(1, program("globals.c"), "thread", "crash")
+    result = oshrun(1, program("globals.c"), "late-thread", "crash")
     assert result.returncode == 128 + signal.SIGSEGV
 
 

@@ -1,6 +1,7 @@
 """A wrong call gives one line with the routine and the cause, and never a crash."""
 
 import re
+import signal
 
 import pytest
 
@@ -19,6 +20,8 @@ MISTAKES = {
     "constant": ("shmem_long_p", "not symmetric"),
     "null-source": ("shmem_long_put", "buffer is NULL"),
     "past-end": ("shmem_putmem", "past the end of the space"),
+    "local-past-end": ("shmem_getmem", "past the end of the space"),
+    "local-stride-past-end": ("shmem_long_iput", "past the end of the space"),
     "scalar-past-end": ("shmem_long_p", "past the end of the space"),
     "count-wraps": ("shmem_long_get", "past the end"),
     "stride-past-end": ("shmem_long_iput", "past the end of the space"),
@@ -94,3 +97,13 @@ def test_call_after_finalize(program):
     result = oshrun(2, program("misuse.c"), "late-put")
     assert result.returncode == 1
     assert "strata: PE 0: shmem_long_p: called after shmem_finalize" in result.stderr
+
+
+def test_splits_that_differ_are_refused(program):
+    result = oshrun(3, program("misuse.c"), "split", "everywhere")
+    assert_one_line(result, 1, "shmem_team_split_strided", "PE 2 asks for another split")
+
+
+def test_a_store_past_the_end_of_a_slice_faults_before_it_reaches_the_next(program):
+    result = oshrun(2, program("misuse.c"), "store-past-end", "everywhere")
+    assert result.returncode == 128 + signal.SIGSEGV

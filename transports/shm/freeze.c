@@ -46,7 +46,8 @@ void strata_freeze(bool other_threads, sigset_t *saved)
     if (current.sa_sigaction != on_fault) sigaction(SIGSEGV, &ours, &previous);
     const struct strata_image *image = strata_image();
     for (int i = 0; i < image->segment_count; i++)
-        mprotect(image->segments[i].pages.base, image->segments[i].pages.size, PROT_READ);
+        if (image->segments[i].is_writable)
+            mprotect(image->segments[i].pages.base, image->segments[i].pages.size, PROT_READ);
 }
 
 void strata_thaw(const sigset_t *saved)

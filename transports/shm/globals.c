@@ -2,8 +2,10 @@
  * between variables, or forget where those are. */
 #include "transports/shm/globals.h"
 
+#include "base/launcher.h"
 #include "base/system.h"
-#include "transports/shm/arena.h"
+#include "base/text.h"
+#include "transports/shm/files.h"
 #include "transports/shm/freeze.h"
 #include "transports/shm/image.h"
 
@@ -12,12 +14,21 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Where the data is now. */
+static bool is_shared;
 static int shared_file = -1;
-static uint64_t shared_offset;
+static struct stat shared_identity;
+
+/* A program may close descriptors that it did not open, and reuse their numbers. */
+static bool has_file(void)
+{
+    struct stat now;
+    return is_shared && fstat(shared_file, &now) == 0 && now.st_dev == shared_identity.st_dev &&
+           now.st_ino == shared_identity.st_ino;
+}
 
 static size_t offset_in_data(const char *address)
 {
@@ -72,41 +83,55 @@ static bool write_segment(const struct strata_image_segment *segment, int file, 
     return true;
 }
 
-static bool move_to_file(int file, uint64_t file_offset)
+static bool move_to_file(int file)
 {
     const struct strata_image *image = strata_image();
     struct page_survey survey = {.pagemap = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC)};
     bool moved = true;
+    for (int i = 0; moved && i < image->segment_count; i++)
+        moved = write_segment(&image->segments[i], file,
+                              offset_in_data(image->segments[i].pages.base), &survey);
     for (int i = 0; moved && i < image->segment_count; i++) {
         const struct strata_extent *pages = &image->segments[i].pages;
-        uint64_t offset = file_offset + offset_in_data(pages->base);
-        moved = write_segment(&image->segments[i], file, offset, &survey) &&
+        moved = !image->segments[i].is_writable ||
                 syscall(SYS_mmap, pages->base, pages->size, PROT_READ | PROT_WRITE,
-                        MAP_SHARED | MAP_FIXED, file, offset) != -1;
+                        MAP_SHARED | MAP_FIXED, file, offset_in_data(pages->base)) != -1;
     }
     if (survey.pagemap >= 0) close(survey.pagemap);
     return moved;
 }
 
-/* A private copy of the shared data, with its holes left uncommitted; NULL on failure. */
+/* Leaves the file's holes uncommitted. */
+static bool copy_from_file(char *copy)
+{
+    for (off_t start, end = 0; (start = lseek(shared_file, end, SEEK_DATA)) >= 0;) {
+        end = lseek(shared_file, start, SEEK_HOLE);
+        if (end < 0 || !transfer(SYS_pread64, shared_file, copy + start, (size_t)(end - start),
+                                 (uint64_t)start))
+            return false;
+    }
+    return errno == ENXIO;
+}
+
+__attribute__((no_sanitize("address", "thread"))) static void copy_from_memory(char *copy)
+{
+    const struct strata_image *image = strata_image();
+    for (int i = 0; i < image->segment_count; i++) {
+        const struct strata_extent *pages = &image->segments[i].pages;
+        const volatile uint64_t *from = (const void *)pages->base;
+        uint64_t *to = (void *)(copy + offset_in_data(pages->base));
+        for (size_t word = 0; word < pages->size / sizeof *to; word++)
+            if (from[word] != 0) to[word] = from[word];
+    }
+}
+
+/* A private copy of the shared data; NULL on failure. */
 static char *snapshot(void)
 {
-    size_t size = strata_image()->data.size;
-    char *copy = mmap(NULL, size, PROT_READ | PROT_WRITE,
+    char *copy = mmap(NULL, strata_image()->data.size, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (copy == MAP_FAILED) return NULL;
-    for (size_t start = 0, end = 0; end < size;) {
-        off_t data = lseek(shared_file, (off_t)(shared_offset + end), SEEK_DATA);
-        if (data < 0 && errno == ENXIO) break;
-        if (data >= 0 && (start = (uint64_t)data - shared_offset) >= size) break;
-        off_t hole = data < 0 ? -1 : lseek(shared_file, data, SEEK_HOLE);
-        end = strata_min((uint64_t)hole - shared_offset, size);
-        if (hole < 0 ||
-            !transfer(SYS_pread64, shared_file, copy + start, end - start, (uint64_t)data)) {
-            munmap(copy, size);
-            return NULL;
-        }
-    }
+    if (!has_file() || !copy_from_file(copy)) copy_from_memory(copy);
     return copy;
 }
 
@@ -116,37 +141,46 @@ static bool make_private(char *copy)
     if (!copy) return false;
     for (int i = 0; i < image->segment_count; i++) {
         const struct strata_extent *pages = &image->segments[i].pages;
-        if (syscall(SYS_mremap, copy + offset_in_data(pages->base), pages->size, pages->size,
+        if (image->segments[i].is_writable &&
+            syscall(SYS_mremap, copy + offset_in_data(pages->base), pages->size, pages->size,
                     MREMAP_MAYMOVE | MREMAP_FIXED, pages->base) == -1)
             return false;
     }
-    close(shared_file);
-    shared_file = -1;
+    if (has_file()) close(shared_file);
+    is_shared = false;
     return true;
 }
 
-bool strata_shm_share_globals(uint64_t file_offset, bool other_threads, struct strata_reason *why)
+int strata_shm_share_globals(struct strata_reason *why)
 {
+    if (has_file()) return shared_file;
+    size_t size = strata_image()->data.size;
+    int file = strata_shm_file_create(0, why);
+    if (file < 0) return -1;
+    if (!strata_shm_file_grow(file, size, why)) {
+        close(file);
+        return -1;
+    }
     sigset_t signals;
-    bool moved = true;
-    /* After an earlier initialisation, peers may have written pages that this process never saw. */
-    if (shared_file >= 0) {
+    bool other_threads = strata_system_thread_count() > 1, moved = true;
+    if (is_shared) {
         strata_freeze(other_threads, &signals);
         moved = make_private(snapshot());
         strata_thaw(&signals);
     }
-    int file = fcntl(strata_arena_files()[STRATA_BASE_PAGES], F_DUPFD_CLOEXEC, 0);
-    if (moved) {
-        strata_freeze(other_threads, &signals);
-        moved = move_to_file(file, file_offset);
-        strata_thaw(&signals);
+    strata_freeze(other_threads, &signals);
+    moved = moved && move_to_file(file);
+    strata_thaw(&signals);
+    if (!moved) {
+        strata_refuse(why, "%s of global data cannot be moved to shared memory (%s); %s",
+                      STRATA_SIZE(size), strerror(errno),
+                      errno == EFAULT ? "protect no part of it before shmem_init"
+                                      : "free some memory");
+        close(file);
+        return -1;
     }
-    shared_file = file;
-    shared_offset = file_offset;
-    return moved || strata_refuse(why,
-                                  "%s of global data cannot be moved to shared memory (%s); "
-                                  "free some memory, or make the program's arrays smaller",
-                                  STRATA_SIZE(strata_image()->data.size), strerror(errno));
+    is_shared = fstat(file, &shared_identity) == 0;
+    return shared_file = file;
 }
 
 /* The copy is taken before the fork, since the parent runs on while the child starts. */
@@ -154,7 +188,7 @@ static _Thread_local char *child_copy;
 
 static void before_fork(void)
 {
-    child_copy = shared_file >= 0 ? snapshot() : NULL;
+    child_copy = is_shared ? snapshot() : NULL;
 }
 
 static void in_parent(void)
@@ -164,15 +198,19 @@ static void in_parent(void)
 
 static void in_child(void)
 {
-    if (shared_file < 0 || make_private(child_copy)) return;
+    if (!is_shared || make_private(child_copy)) return;
     strata_warn("fork",
                 "the child cannot have its own copy of global data, and ends; free some memory");
     _exit(127);
 }
 
-/* Registered before any of the program's handlers: those run before the copy is taken, and in the
- * child after it is in place. */
-__attribute__((constructor)) static void watch_for_fork(void)
+/* Before main, the program has no threads to race with, no pages pinned by MPI, and little data to
+ * copy. Its own fork handlers come later, so they run before the copy is taken, and in the child
+ * after that is in place. A failure here is met again, and reported, by shmem_init. */
+__attribute__((constructor)) static void on_load(void)
 {
+    struct strata_reason ignored;
     pthread_atfork(before_fork, in_parent, in_child);
+    if (strata_launcher_is_present() && strata_system_thread_count() == 1)
+        strata_shm_share_globals(&ignored);
 }

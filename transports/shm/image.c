@@ -27,7 +27,7 @@ static uintptr_t end_of_relro(const struct dl_phdr_info *program, const ElfW(Phd
     return 0;
 }
 
-static void add_writable(const struct dl_phdr_info *program, const ElfW(Phdr) * header)
+static void add_segment(const struct dl_phdr_info *program, const ElfW(Phdr) * header)
 {
     size_t page = strata_system_page_size();
     uintptr_t address = program->dlpi_addr + header->p_vaddr;
@@ -35,11 +35,12 @@ static void add_writable(const struct dl_phdr_info *program, const ElfW(Phdr) * 
     uintptr_t end = strata_align_up(address + header->p_memsz, page);
     if (start >= end) return;
     if (image.segment_count == STRATA_IMAGE_SEGMENTS)
-        strata_fatal("shmem_init",
-                     "the program has more than %d writable segments; link it with fewer",
+        strata_fatal("shmem_init", "the program has more than %d data segments; link it with fewer",
                      STRATA_IMAGE_SEGMENTS);
-    image.segments[image.segment_count++] = (struct strata_image_segment){
-        {(char *)start, end - start}, strata_max(address + header->p_filesz, start) - start};
+    image.segments[image.segment_count++] =
+        (struct strata_image_segment){{(char *)start, end - start},
+                                      (header->p_flags & PF_W) != 0,
+                                      strata_max(address + header->p_filesz, start) - start};
     extend(&image.data, start, end);
     const uint64_t shape[] = {header->p_vaddr, header->p_filesz, header->p_memsz};
     image.layout = strata_hash(image.layout, shape, sizeof shape);
@@ -49,12 +50,17 @@ static int read_program(struct dl_phdr_info *program, size_t size, void *unused)
 {
     (void)size, (void)unused;
     image.layout = STRATA_HASH_SEED;
+    int last_writable = -1;
+    for (int i = 0; i < program->dlpi_phnum; i++)
+        if (program->dlpi_phdr[i].p_type == PT_LOAD && (program->dlpi_phdr[i].p_flags & PF_W))
+            last_writable = i;
     for (int i = 0; i < program->dlpi_phnum; i++) {
         const ElfW(Phdr) *header = &program->dlpi_phdr[i];
         if (header->p_type != PT_LOAD) continue;
         uintptr_t address = program->dlpi_addr + header->p_vaddr;
         extend(&image.whole, address, address + header->p_memsz);
-        if (header->p_flags & PF_W) add_writable(program, header);
+        if (i <= last_writable && ((header->p_flags & PF_W) || image.segment_count > 0))
+            add_segment(program, header);
     }
     return 1; /* the executable comes first, and libraries' data is not symmetric */
 }
@@ -74,6 +80,7 @@ bool strata_image_is_constant(const void *address, size_t size)
 {
     const struct strata_image *program = strata_image();
     size_t offset = strata_extent_offset(&program->whole, address);
-    return offset < strata_extent_offset(&program->whole, program->data.base) &&
-           size <= strata_extent_offset(&program->whole, program->data.base) - offset;
+    size_t data_start = strata_extent_offset(&program->whole, program->data.base);
+    size_t end = offset < data_start ? data_start : program->whole.size;
+    return offset - data_start >= program->data.size && offset < end && size <= end - offset;
 }

@@ -10,6 +10,7 @@ struct strata_image {
     struct strata_extent data; /* whole pages, from the first writable one to the last */
     struct strata_image_segment {
         struct strata_extent pages;
+        bool is_writable;   /* the larger code models put constants between writable segments */
         size_t initialised; /* the bytes after these start as zero */
     } segments[STRATA_IMAGE_SEGMENTS];
     int segment_count;

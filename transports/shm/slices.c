@@ -2,8 +2,10 @@
 #include "transports/shm/slices.h"
 
 #include "transports/shm/arena.h"
+#include "transports/shm/files.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 static bool refuse_mapping(struct strata_reason *why, size_t size)
 {
@@ -13,7 +15,6 @@ static bool refuse_mapping(struct strata_reason *why, size_t size)
                          STRATA_SIZE(size));
 }
 
-/* A core dump would read, and so commit, every sparse page of every PE. */
 static void leave_out_of_dumps(const struct strata_region *region)
 {
     madvise(region->mapping.base, region->mapping.size, MADV_DONTDUMP);
@@ -24,7 +25,7 @@ bool strata_shm_reserve(struct strata_region *region, size_t stride, int count, 
 {
     size_t before = (size_t)own * stride, total = (size_t)count * stride;
     region->extent.base = strata_lookup_reserve(before, total - before);
-    if (!region->extent.base) return refuse_mapping(why, total);
+    if (!region->extent.base) return refuse_mapping(why, total + STRATA_GRANULE);
     region->mapping = (struct strata_extent){region->extent.base - before, total};
     return true;
 }
@@ -67,4 +68,30 @@ char *strata_shm_map_all(struct strata_region *region, size_t stride, int count,
     region->mapping = (struct strata_extent){base, size};
     leave_out_of_dumps(region);
     return base;
+}
+
+bool strata_shm_map_foreign(struct strata_region *region, int count, int place, int pe, int pid,
+                            int file, struct strata_reason *why)
+{
+    size_t size = region->extent.size, total = (size_t)count * size;
+    if (!region->mapping.base) {
+        char *base =
+            mmap(NULL, total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (base == MAP_FAILED) return refuse_mapping(why, total);
+        region->mapping = (struct strata_extent){base, total};
+    }
+    int opened = strata_shm_file_open(pid, file, why);
+    if (opened < 0) return false;
+    char *slice = mmap(region->mapping.base + (size_t)place * size, size, PROT_READ | PROT_WRITE,
+                       MAP_SHARED | MAP_FIXED, opened, 0);
+    close(opened);
+    if (slice == MAP_FAILED) return refuse_mapping(why, size);
+    madvise(slice, size, MADV_DONTDUMP);
+    region->slices[pe - region->first_pe] = slice;
+    return true;
+}
+
+void strata_shm_keep_in_dumps(const struct strata_region *region, size_t size)
+{
+    madvise(region->extent.base, size, MADV_DODUMP);
 }

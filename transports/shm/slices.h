@@ -25,4 +25,12 @@ bool strata_shm_map_peers(struct strata_region *region, size_t stride, int first
 char *strata_shm_map_all(struct strata_region *region, size_t stride, int count,
                          uint64_t file_offset, struct strata_reason *why);
 
+/* Maps a slice that is a file of another process. The region has room for `count` such slices. */
+bool strata_shm_map_foreign(struct strata_region *region, int count, int place, int pe, int pid,
+                            int file, struct strata_reason *why);
+
+/* Mappings are left out of core dumps, which would read and so commit every sparse page of every
+ * PE. This puts the first `size` bytes of this PE's slice back. */
+void strata_shm_keep_in_dumps(const struct strata_region *region, size_t size);
+
 #endif

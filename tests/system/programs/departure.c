@@ -1,4 +1,5 @@
 /* The last PE leaves as argv[1] says, while the others do what argv[2] says. */
+#include <pthread.h>
 #include <shmem.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +19,23 @@ static void finish_slowly(int me, int last)
     if (me == 1) shmem_long_wait_until(&flag, SHMEM_CMP_EQ, 1);
 }
 
+static void *idle_then_set(void *sets)
+{
+    usleep(1300 * 1000);
+    if (sets)
+        __atomic_store_n(&flag, 1, __ATOMIC_RELEASE);
+    else
+        pause();
+    return NULL;
+}
+
+static void wait_beside_a_thread(int sets)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, idle_then_set, sets ? &flag : NULL);
+    shmem_long_wait_until(&flag, SHMEM_CMP_EQ, 1);
+}
+
 /* Leaves text in a buffer that only a flush will save. */
 static void write_unflushed(int me, const char *folder)
 {
@@ -26,16 +44,19 @@ static void write_unflushed(int me, const char *folder)
     fprintf(fopen(path, "w"), "from PE %d", me);
 }
 
+static int allocates_at_exit;
+
 static void finalize_at_exit(void)
 {
-    shmem_free(shmem_malloc(8));
+    if (allocates_at_exit) shmem_free(shmem_malloc(8));
     shmem_finalize();
 }
 
 int main(int argc, char **argv)
 {
     const char *how = argv[1], *others = argv[2];
-    if (strcmp(how, "atexit") == 0) atexit(finalize_at_exit);
+    allocates_at_exit = !strstr(how, "plain");
+    if (strstr(how, "atexit")) atexit(finalize_at_exit);
     if (strncmp(how, "start_pes", strlen("start_pes")) == 0)
         start_pes(0);
     else
@@ -46,9 +67,9 @@ int main(int argc, char **argv)
     shmem_barrier_all();
 
     if (me == last) {
-        if (strcmp(how, "global_exit") == 0) shmem_global_exit(5);
+        if (strstr(how, "global_exit")) shmem_global_exit(5);
         if (strcmp(how, "finalize") == 0) shmem_finalize();
-        return strcmp(how, "start_pes-3") == 0 ? 3 : 0;
+        return strstr(how, "-3") ? 3 : 0;
     }
     if (strcmp(others, "barrier") == 0) shmem_barrier_all();
     if (strcmp(others, "reduce") == 0) shmem_long_sum_reduce(SHMEM_TEAM_WORLD, &sum, &flag, 1);
@@ -57,6 +78,13 @@ int main(int argc, char **argv)
     if (strcmp(others, "wait") == 0) shmem_long_wait_until(&flag, SHMEM_CMP_EQ, 1);
     if (strcmp(others, "wait-any") == 0 && me == 0)
         shmem_long_wait_until_any(&flag, 1, NULL, SHMEM_CMP_EQ, 1);
+    while (strcmp(others, "test") == 0 && !shmem_long_test(&flag, SHMEM_CMP_EQ, 1)) {
+    }
+    while (strcmp(others, "test-lock") == 0 && shmem_test_lock(&lock)) {
+    }
+    if (strncmp(others, "thread", strlen("thread")) == 0)
+        wait_beside_a_thread(strcmp(others, "thread-sets") == 0);
+    if (strcmp(others, "pass") == 0) shmem_barrier_all(), puts("passed");
     if (strcmp(others, "slow") == 0) finish_slowly(me, last);
     if (strcmp(how, "finalize") == 0) shmem_finalize();
     return 0;

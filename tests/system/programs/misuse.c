@@ -7,6 +7,7 @@ enum { SIZE = 1 << 16 };
 
 static const long constant = 5;
 static long global[4], lock, sync_array[SHMEM_SYNC_SIZE];
+static long *private_heap;
 static const char *mistake;
 
 static int is(const char *name)
@@ -35,13 +36,16 @@ static void transfers(char *block, long *halves, shmem_ctx_t pair)
     if (is("pe-outside-team")) shmem_ctx_long_atomic_add(pair, global, 1, 2);
     if (is("no-slice")) shmem_long_atomic_fetch_add(halves, 1, 0);
     if (is("stack")) shmem_long_put(local, global, 4, 0);
-    if (is("private-heap")) shmem_long_g(calloc(1, 8), 0);
+    if (is("private-heap")) shmem_long_g(private_heap = calloc(1, 8), 0);
     if (is("null")) shmem_long_p(NULL, 1, 0);
     if (is("wild")) shmem_long_p((long *)-8, 1, 0);
     if (is("peer-pointer")) shmem_long_p(shmem_ptr(halves, pes - 2), 1, pes - 2);
     if (is("constant")) shmem_long_p((long *)&constant, 1, 0);
+    if (is("store-past-end")) ((volatile char *)block)[SIZE] = 1;
     if (is("null-source")) shmem_long_put(global, NULL, 1, 0);
     if (is("past-end")) shmem_putmem(block + SIZE - 8, local, 9, 0);
+    if (is("local-past-end")) shmem_getmem((char *)halves + 8, block, SIZE, 0);
+    if (is("local-stride-past-end")) shmem_long_iput(global, halves, 1, SIZE / 8, 2, 0);
     if (is("scalar-past-end")) shmem_long_p((long *)(block + SIZE - 4), 1, 0);
     if (is("count-wraps")) shmem_long_get(local, global, ((size_t)1 << 61) + 1, 0);
     if (is("stride-past-end")) shmem_long_iput((long *)block, local, SIZE / 8, 1, 2, 0);
@@ -55,11 +59,15 @@ static void transfers(char *block, long *halves, shmem_ctx_t pair)
 
 static void collectives_and_locks(char *block)
 {
+    shmem_team_t team;
     long local[4] = {0};
     if (is("reduce-private")) shmem_long_sum_reduce(SHMEM_TEAM_WORLD, local, global, 1);
     if (is("broadcast-past-end")) shmem_broadcastmem(SHMEM_TEAM_WORLD, block, block, SIZE + 1, 0);
     if (is("root")) shmem_long_broadcast(SHMEM_TEAM_WORLD, global, global, 1, 9);
     if (is("active-set")) shmem_barrier(0, 1, shmem_n_pes(), sync_array);
+    if (is("split"))
+        shmem_team_split_strided(SHMEM_TEAM_WORLD, shmem_my_pe() % 2, 1, 2 + shmem_my_pe() % 2,
+                                 NULL, 0, &team);
     if (is("not-in-set")) shmem_barrier(0, 0, 1, sync_array);
     if (is("lock-private")) shmem_set_lock(local);
     if (is("lock-twice")) shmem_set_lock(&lock), shmem_set_lock(&lock);
