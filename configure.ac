@@ -24,6 +24,7 @@ STRATA_REQUIRE([HWLOC], [hwloc >= 2.4], [libhwloc-dev])
 STRATA_REQUIRE([NUMA], [numa], [libnuma-dev])
 STRATA_REQUIRE([PMIX], [pmix >= 4.1], [libpmix-dev])
 
+AC_SEARCH_LIBS([timer_create], [rt])
 AC_CHECK_LIB([dl], [dlopen], [AC_SUBST([DL_LIBS], [-ldl])])
 
 dnl STRATA_OPTIONAL(VARIABLE, option, module, Debian package)

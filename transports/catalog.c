@@ -72,8 +72,8 @@ strata_transport_open(int number, const struct strata_transport_job *job, struct
         strata_refuse(why, "the machine has no RDMA device");
         return NULL;
     }
-    /* Network libraries install signal handlers and start threads. The program keeps its signals.
-     */
+    /* Network libraries install signal handlers and start threads. The program keeps its signals,
+     * but for SIGPIPE, which a library may ignore in order to outlive a broken connection. */
     struct sigaction actions[NSIG];
     sigset_t all, mask;
     sigfillset(&all);

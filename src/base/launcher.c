@@ -1,8 +1,6 @@
 /* The only file of the library that speaks PMIx. Every failure here is fatal. */
 #include "base/launcher.h"
 
-#include "base/message.h"
-
 #include <pmix.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,6 +41,14 @@ static int job_number(const char *key)
     int number = (int)value->data.uint32;
     release(value);
     return number;
+}
+
+static int own_host_rank(void)
+{
+    pmix_value_t *value = get(self.rank, PMIX_LOCAL_RANK);
+    int rank = value->data.uint16;
+    release(value);
+    return rank;
 }
 
 /* Otherwise each process of such a job would quietly be a job of one PE. */
@@ -109,6 +115,7 @@ struct strata_launch strata_launcher_connect(void)
     connections++;
     return (struct strata_launch){.rank = (int)self.rank,
                                   .size = job_number(PMIX_JOB_SIZE),
+                                  .host_rank = own_host_rank(),
                                   .host_size = job_number(PMIX_LOCAL_SIZE),
                                   .launched = true};
 }
@@ -165,6 +172,14 @@ void *strata_launcher_fetch(int rank, const char *key, size_t *size)
     if (size) *size = value->data.bo.size;
     release(value);
     return copy;
+}
+
+/* A PE that is ended while it connects makes the server print errors of its own, so one machine's
+ * PEs all get here first. Across machines, the others would then miss this PE's values. */
+void strata_launcher_refuse(const struct strata_launch *launch, const struct strata_reason *why)
+{
+    if (launch->host_size == launch->size) strata_launcher_exchange();
+    strata_fatal_once("shmem_init", "%s", why->text);
 }
 
 void strata_launcher_abort(int status)

@@ -3,12 +3,13 @@
 #ifndef STRATA_BASE_LAUNCHER_H
 #define STRATA_BASE_LAUNCHER_H
 
-#include "base/util.h"
+#include "base/message.h"
 
 struct strata_launch {
     int rank;
     int size;
-    int host_size; /* PEs on this machine */
+    int host_rank; /* among the PEs of this machine */
+    int host_size;
     bool launched;
 };
 
@@ -27,6 +28,10 @@ void strata_launcher_exchange(void);
 
 /* The caller frees the result. `size` may be NULL. */
 void *strata_launcher_fetch(int rank, const char *key, size_t *size);
+
+/* Fatal, for a fault that is found before the first exchange. */
+_Noreturn void strata_launcher_refuse(const struct strata_launch *launch,
+                                      const struct strata_reason *why);
 
 /* Ends every PE. */
 _Noreturn void strata_launcher_abort(int status);

@@ -41,7 +41,7 @@ static void defer_to_first_reporter(bool everywhere)
     uint32_t *first_error = strata_messages.first_error;
     unsigned seconds = 0;
     if ((everywhere || !first_error) && speaking_pe() != 0)
-        seconds = everywhere ? 3 : 1;
+        seconds = !everywhere ? 1 : strata_messages.follows_on_host ? 6 : 3;
     else if (first_error && __atomic_exchange_n(first_error, 1, __ATOMIC_RELAXED))
         seconds = 5;
     while (seconds > 0)

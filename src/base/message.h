@@ -17,7 +17,8 @@ bool strata_refuse(struct strata_reason *why, const char *format, ...) STRATA_PR
 _Noreturn void strata_fatal(const char *routine, const char *format, ...) STRATA_PRINTF(2, 3)
     __attribute__((cold));
 
-/* The same for an error that every PE has probably met: the others leave it to PE 0. */
+/* The same for an error that every PE has probably met: the others leave it to PE 0, or else to the
+ * first PE of their machine. */
 _Noreturn void strata_fatal_once(const char *routine, const char *format, ...) STRATA_PRINTF(2, 3);
 
 void strata_warn(const char *routine, const char *format, ...) STRATA_PRINTF(2, 3);
@@ -28,7 +29,8 @@ void *strata_allocate(size_t count, size_t size) __attribute__((malloc, returns_
 
 /* What start-up learns bit by bit. */
 struct strata_messages {
-    int pe; /* negative: ask the launcher's environment */
+    int pe;               /* negative: ask the launcher's environment */
+    bool follows_on_host; /* another PE comes first on this machine */
     bool debug;
     int failure_status;
     uint32_t *first_error;       /* shared by a node's PEs, so that only one of them speaks */

@@ -1,5 +1,4 @@
-/* All-to-all. Every block has one receiver, so each member sends its blocks straight there; the
- * transport gathers the small ones that go to one node. */
+/* All-to-all. Every block has one receiver, so each member sends its blocks straight there. */
 #include "collectives/steps.h"
 
 static size_t span(size_t elements, ptrdiff_t stride, size_t width)

@@ -8,11 +8,16 @@
 #include "core/context.h"
 #include "core/control.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { CALM, FLUSH, STAND_DOWN };
+/* In rising order. */
+enum { CALM, FLUSH, FLUSH_AND_END, STAND_DOWN };
+
+/* The launcher should end this PE well within this time, but may have been cut off. */
+enum { LAUNCHER_PATIENCE_SECONDS = 3 };
 
 /* A stream can be locked for good, by a read of stdin for one. */
 #define FLUSH_PATIENCE_NS (300 * STRATA_MILLISECOND)
@@ -31,29 +36,46 @@ static struct strata_control_header *neighbour(int rank)
 
 static void ring(struct strata_control_header *header, uint32_t alarm)
 {
-    __atomic_store_n(&header->alarm, alarm, __ATOMIC_RELEASE);
+    uint32_t now = __atomic_load_n(&header->alarm, __ATOMIC_RELAXED);
+    while (now < alarm && !__atomic_compare_exchange_n(&header->alarm, &now, alarm, false,
+                                                       __ATOMIC_RELEASE, __ATOMIC_RELAXED)) {
+    }
     strata_futex_wake(&header->alarm);
 }
 
-static void alarm_node(void)
+static void alarm_node(uint32_t alarm)
 {
     for (int rank = 0; rank < strata_job.neighbours.size; rank++)
-        if (__atomic_load_n(&neighbour(rank)->alarm, __ATOMIC_RELAXED) == CALM)
-            ring(neighbour(rank), FLUSH);
+        ring(neighbour(rank), alarm);
+}
+
+/* By a timer, since flushing may block. */
+static void end_process_in(int seconds)
+{
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL};
+    timer_t timer;
+    if (timer_create(CLOCK_MONOTONIC, &event, &timer) == 0)
+        timer_settime(timer, 0, &(struct itimerspec){.it_value = {seconds, 0}}, NULL);
 }
 
 static void *keep_watch(void *argument)
 {
     struct strata_control_header *header = argument;
-    uint32_t alarm;
-    while ((alarm = __atomic_load_n(&header->alarm, __ATOMIC_ACQUIRE)) == CALM)
-        strata_futex_wait(&header->alarm, CALM,
-                          strata_job.node_count > 1 ? REMOTE_ALARM_POLL_NS : 3600 * STRATA_SECOND);
-    if (alarm == STAND_DOWN) return NULL;
-    alarm_node();
-    fflush(stdout);
-    fflush(NULL);
-    __atomic_store_n(&header->flushed, 1, __ATOMIC_RELEASE);
+    for (uint32_t seen = CALM; seen != FLUSH_AND_END;) {
+        uint32_t alarm;
+        while ((alarm = __atomic_load_n(&header->alarm, __ATOMIC_ACQUIRE)) == seen)
+            strata_futex_wait(&header->alarm, seen,
+                              strata_job.node_count > 1 ? REMOTE_ALARM_POLL_NS
+                                                        : 3600 * STRATA_SECOND);
+        if (alarm == STAND_DOWN) return NULL;
+        /* Another node rings only the first PE. */
+        if (alarm == FLUSH && header == neighbour(0)) alarm_node(FLUSH);
+        if (alarm == FLUSH_AND_END) end_process_in(LAUNCHER_PATIENCE_SECONDS);
+        fflush(stdout);
+        fflush(NULL);
+        __atomic_store_n(&header->flushed, alarm, __ATOMIC_RELEASE);
+        seen = alarm;
+    }
     return NULL;
 }
 
@@ -61,9 +83,9 @@ static _Noreturn void end_job(int status)
 {
     if (has_sentinel) {
         uint64_t deadline = strata_now_ns() + FLUSH_PATIENCE_NS;
-        alarm_node();
+        alarm_node(FLUSH_AND_END);
         for (int rank = 0; rank < strata_job.neighbours.size; rank++)
-            while (!__atomic_load_n(&neighbour(rank)->flushed, __ATOMIC_ACQUIRE) &&
+            while (__atomic_load_n(&neighbour(rank)->flushed, __ATOMIC_ACQUIRE) != FLUSH_AND_END &&
                    strata_now_ns() < deadline)
                 usleep(200);
     } else {

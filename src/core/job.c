@@ -58,7 +58,7 @@ static void after_fork_in_child(void)
 static void depart(enum strata_departure manner)
 {
     peers_are_gone = strata_stall_depart(manner, exit_status);
-    strata_network_retire();
+    if (peers_are_gone) strata_network_retire();
     has_departed = true;
 }
 
@@ -79,6 +79,7 @@ __attribute__((destructor)) static void on_unload(void)
 {
     if (getpid() != own_pid) return;
     if (strata_job.state == STRATA_EXITING) strata_ending_finish_exit();
+    if (has_departed && !peers_are_gone) strata_network_retire();
     if (strata_job.network) strata_job.network->halt();
     if (strata_job.state == STRATA_FINALIZED || has_departed) strata_launcher_disconnect();
 }
@@ -98,14 +99,11 @@ static void buffer_output_by_line(void)
     setvbuf(stdout, buffer, _IOLBF, sizeof buffer);
 }
 
-static void read_settings(const char *routine)
+static bool read_settings(struct strata_reason *why)
 {
-    struct strata_reason why;
-    if (!strata_settings_read(&why) || !strata_partitions_configure(&why) ||
-        !strata_network_configure(&why) ||
-        !strata_kinds_configure(strata_settings.memory_kinds, &why))
-        strata_fatal_once(routine, "%s", why.text);
-    strata_messages.debug = strata_settings.debug;
+    return strata_settings_read(why) && strata_partitions_configure(why) &&
+           strata_network_configure(why) &&
+           strata_kinds_configure(strata_settings.memory_kinds, why);
 }
 
 static void introduce(void)
@@ -120,7 +118,7 @@ static void introduce(void)
     fflush(stdout);
 }
 
-static void bring_up(const char *routine)
+static void bring_up(void)
 {
     int program_threads = strata_system_thread_count();
     strata_globals_prepare();
@@ -129,10 +127,13 @@ static void bring_up(const char *routine)
     const struct strata_launch launch = strata_launcher_connect();
     strata_job = (struct strata_job){.pe = launch.rank, .pe_count = launch.size};
     strata_messages.pe = launch.rank;
+    strata_messages.follows_on_host = launch.host_rank != 0;
     if (launch.launched) buffer_output_by_line();
-    read_settings(routine);
+    struct strata_reason why;
+    if (!read_settings(&why) || !strata_nodes_discover(&launch, strata_network_is_named(), &why))
+        strata_launcher_refuse(&launch, &why);
+    strata_messages.debug = strata_settings.debug;
 
-    strata_nodes_discover(&launch, strata_network_is_named());
     strata_control_open();
     strata_ending_open();
     strata_network_open(&launch);
@@ -185,7 +186,7 @@ void strata_job_start(const char *routine, int thread_level, bool implicit_end)
     static pthread_once_t watching = PTHREAD_ONCE_INIT;
     if (strata_job.state == STRATA_FORKED) strata_job_not_running(routine);
     pthread_mutex_lock(&life_lock);
-    if (open_calls == 0) bring_up(routine);
+    if (open_calls == 0) bring_up();
     /* After the transport has started, so that the handler runs before any that it registered. */
     pthread_once(&watching, watch_process);
     if (!implicit_end || open_calls == 0) open_calls++;

@@ -51,16 +51,15 @@ static bool collect_bids(const char *key, int candidate, const struct strata_tra
                          struct strata_reason *why)
 {
     bool all_opened = true;
-    for (int pe = 0; all_opened && pe < strata_job.pe_count; pe++) {
+    for (int pe = 0; pe < strata_job.pe_count; pe++) {
         size_t size;
         struct bid *bid = strata_launcher_fetch(pe, key, &size);
         if (bid->candidate != candidate)
             strata_fatal_once("shmem_init",
                               "the PEs disagree on SHMEM_TRANSPORT; give every node the same");
-        if (!bid->has_opened)
+        if (all_opened && !bid->has_opened)
             all_opened = strata_refuse(why, "on PE %d, %s", pe, bid->content);
-        else if (transport)
-            transport->add_peer(pe, bid->content, size - sizeof *bid);
+        if (all_opened && transport) transport->add_peer(pe, bid->content, size - sizeof *bid);
         free(bid);
     }
     return all_opened;
@@ -73,7 +72,8 @@ static const struct strata_transport *try_everywhere(int round, int number,
     char key[32];
     snprintf(key, sizeof key, "bid%d", round);
     int candidate = 2 * number + job->needs_hardware;
-    const struct strata_transport *transport = strata_transport_open(number, job, why);
+    const struct strata_transport *transport =
+        number < 0 ? NULL : strata_transport_open(number, job, why);
     publish_bid(key, candidate, transport, why);
     strata_launcher_exchange();
     if (collect_bids(key, candidate, transport, why)) return transport;
@@ -144,10 +144,13 @@ void strata_network_open(const struct strata_launch *launch)
         if (strata_job.pe == 0) strata_debug("transport shm: every PE is on one node");
         return;
     }
-    if (!is_automatic && named < 0)
+    if (!is_automatic && named < 0) {
+        /* An empty bid first, in case the other nodes were told something else. */
+        try_everywhere(0, named, &job, &(struct strata_reason){""});
         strata_fatal_once("shmem_init",
                           "transport shm cannot join %d nodes; choose auto, or run on one node",
                           strata_job.node_count);
+    }
     int number;
     job.watched_pe = watched_pe();
     const struct strata_transport *transport = choose(&job, &number);
@@ -165,8 +168,8 @@ void strata_network_open(const struct strata_launch *launch)
 void strata_network_retire(void)
 {
     if (!strata_job.network) return;
-    strata_ctx_quiet(&strata_default_ctx);
     strata_job.network->retire();
+    strata_ctx_quiet_all();
     strata_launcher_exchange();
 }
 

@@ -49,20 +49,20 @@ static void number_machines(int *node_of)
         node_of[pe] = node_of[pe] == pe ? nodes++ : node_of[node_of[pe]];
 }
 
-static void list_neighbours(void)
+static bool list_neighbours(struct strata_reason *why)
 {
     int count = 0;
     for (int pe = 0; pe < strata_job.pe_count; pe++) {
         if (!strata_job_is_neighbour(pe)) continue;
         if (count == STRATA_MAX_NODE_PES)
-            strata_fatal_once("shmem_init",
-                              "a node has more than %d PEs; start fewer, or use more nodes",
-                              STRATA_MAX_NODE_PES);
+            return strata_refuse(why, "a node has more than %d PEs; start fewer, or use more nodes",
+                                 STRATA_MAX_NODE_PES);
         neighbour_table[count++] = pe;
     }
     bool consecutive = neighbour_table[count - 1] - neighbour_table[0] == count - 1;
     strata_job.neighbours = consecutive ? (struct strata_group){neighbour_table[0], 1, count, NULL}
                                         : (struct strata_group){0, 1, count, neighbour_table};
+    return true;
 }
 
 static void number_virtual_nodes(int *node_of, int count)
@@ -71,18 +71,17 @@ static void number_virtual_nodes(int *node_of, int count)
         node_of[pe] = (int)((long long)pe * count / strata_job.pe_count);
 }
 
-void strata_nodes_discover(const struct strata_launch *launch, bool wants_network)
+bool strata_nodes_discover(const struct strata_launch *launch, bool wants_network,
+                           struct strata_reason *why)
 {
     bool is_one_machine = launch->host_size == launch->size;
     int virtual_nodes = strata_settings.virtual_nodes;
     if (virtual_nodes != 0 && !is_one_machine)
-        strata_fatal_once(
-            "shmem_init",
-            "SHMEM_VIRTUAL_NODES splits one machine, and this job is on several; unset it");
+        return strata_refuse(
+            why, "SHMEM_VIRTUAL_NODES splits one machine, and this job is on several; unset it");
     if (virtual_nodes > launch->size)
-        strata_fatal_once(
-            "shmem_init",
-            "%d virtual nodes cannot be made of %d PEs; ask for fewer, or start more PEs",
+        return strata_refuse(
+            why, "%d virtual nodes cannot be made of %d PEs; ask for fewer, or start more PEs",
             virtual_nodes, launch->size);
     if (virtual_nodes == 0) virtual_nodes = wants_network ? launch->size : 1;
 
@@ -96,7 +95,7 @@ void strata_nodes_discover(const struct strata_launch *launch, bool wants_networ
         for (int pe = 0; pe < launch->size; pe++)
             if (node_of[pe] == strata_job.node_count) strata_job.node_count++;
     }
-    list_neighbours();
+    return list_neighbours(why);
 }
 
 int strata_nodes_first_pe(int node)

@@ -8,7 +8,8 @@ struct strata_region;
 
 /* Fills in the nodes and neighbours of strata_job. Collective. With `wants_network`, a job on one
  * machine has a node for each PE unless SHMEM_VIRTUAL_NODES says otherwise. */
-void strata_nodes_discover(const struct strata_launch *launch, bool wants_network);
+bool strata_nodes_discover(const struct strata_launch *launch, bool wants_network,
+                           struct strata_reason *why);
 void strata_nodes_forget(void);
 int strata_nodes_first_pe(int node);
 

@@ -68,3 +68,9 @@ def test_finalizing_from_an_exit_handler_keeps_the_status(program):
 def test_an_exit_handler_after_global_exit_releases_no_barrier(program):
     result = oshrun(3, program("departure.c"), "atexit-global_exit", "pass")
     assert (result.returncode, result.stdout) == (5, "")
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_an_exit_handler_can_still_reach_other_pes(program, layout):
+    result = succeeded(oshrun(2, *layout, program("departure.c"), "reads", "none", timeout=30))
+    assert result.stdout == "read 42\n"

@@ -74,3 +74,13 @@ def test_an_impossible_layout_is_refused(program, options, cause):
     result = oshrun(4, *options, program("heaps.c"))
     assert result.returncode != 0
     assert result.stderr.count("\n") == 1 and cause in result.stderr
+
+
+@pytest.mark.parametrize("offload", ["none", "all"])
+@pytest.mark.parametrize("transport", TRANSPORTS)
+def test_a_silent_pe_is_named_although_its_node_answers(program, transport, offload):
+    env = {"SHMEM_PEER_TIMEOUT": "1", "SHMEM_NETWORK_OFFLOAD": offload}
+    layout = ("--transport", transport, "--virtual-nodes", 2)
+    result = oshrun(4, *layout, program("frozen_peer.c"), env=env, timeout=30)
+    assert result.returncode == 1
+    assert "PE 3 on" in result.stderr and "has not answered" in result.stderr

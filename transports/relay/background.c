@@ -3,6 +3,7 @@
 #include "transports/relay/background.h"
 
 #include "base/thread.h"
+#include "transports/relay/offload.h"
 #include "transports/relay/port.h"
 #include "transports/relay/watchdog.h"
 
@@ -47,6 +48,7 @@ static int visit(struct relay_port *port, int *descriptor)
         pthread_mutex_trylock(&port->lock) != 0)
         return TICK_MS;
     int polls = 0, sleep_ms = 0;
+    strata_offload_try_flush(port);
     while (polls < POLLS_PER_VISIT && strata_port_progress(port))
         polls++;
     if (polls < POLLS_PER_VISIT && strata_relay.fabric->arm(port->fabric, descriptor))

@@ -7,8 +7,21 @@
 #include "transports/relay/offload.h"
 
 #include <stdlib.h>
+#include <sys/resource.h>
 
 static pthread_mutex_t ports_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Over sockets, a port may come to need a descriptor for each direction of each conversation. Half
+ * of the limit is left to the program. */
+static unsigned most_ports(void)
+{
+    enum { DESCRIPTORS_OF_A_PORT = 8 };
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return RELAY_PORTS;
+    size_t each = DESCRIPTORS_OF_A_PORT +
+                  (strata_relay.traits.is_hardware ? 0 : 2 * (size_t)strata_relay.job.pe_count);
+    return (unsigned)strata_min(limit.rlim_cur / 2 / each, RELAY_PORTS);
+}
 
 /* Ports stay open once made, which spares their peers a protocol for hanging up. */
 static struct relay_port *least_used_port(void)
@@ -21,7 +34,9 @@ static struct relay_port *least_used_port(void)
     if (best && (best->channels == 0 || count == RELAY_PORTS)) return best;
 
     struct strata_reason why;
-    if (!strata_port_open(&strata_relay.ports[count], count, &why)) {
+    bool may_open =
+        count < most_ports() || strata_refuse(&why, "descriptors are short; raise ulimit -n");
+    if (!may_open || !strata_port_open(&strata_relay.ports[count], count, &why)) {
         strata_debug("a private context shares a path: %s", why.text);
         return best ? best : RELAY_MAIN_PORT;
     }

@@ -2,6 +2,7 @@
 #include "transports/relay/link.h"
 
 #include "transports/relay/serve.h"
+#include "transports/relay/watchdog.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -59,7 +60,7 @@ struct strata_fabric_link *strata_link_connection(struct relay_link *link)
     struct strata_reason why;
     link->fabric =
         strata_relay.fabric->link_open(link->port->fabric, peer.data, peer.size, link->pe, &why);
-    if (!link->fabric) strata_fatal(NULL, "PE %d cannot be reached: %s", link->pe, why.text);
+    if (!link->fabric) strata_watchdog_unreachable(link->pe, why.text);
     return link->fabric;
 }
 

@@ -4,6 +4,7 @@
 
 #include "transports/relay/port.h"
 #include "transports/relay/window.h"
+#include "transports/shm/access.h"
 
 static struct relay_op *take(struct relay_port *port, unsigned *countdown)
 {
@@ -122,14 +123,10 @@ static uint64_t applied(const struct strata_atomic *atomic, uint64_t old)
         return atomic->operand;
     case STRATA_ADD:
         return (old + atomic->operand) & (UINT64_MAX >> (64 - 8 * atomic->width));
-    case STRATA_AND:
-        return old & atomic->operand;
-    case STRATA_OR:
-        return old | atomic->operand;
-    case STRATA_XOR:
-        return old ^ atomic->operand;
-    default:
+    case STRATA_FETCH:
         return old;
+    default:
+        return strata_bitwise_result(*atomic, old);
     }
 }
 
@@ -160,12 +157,19 @@ void strata_offload_atomic(struct relay_port *port, const struct strata_target *
     if (result) memcpy(result, &old, atomic->width);
 }
 
+bool strata_offload_try_flush(struct relay_port *port)
+{
+    if (!port->needs_flush) return true;
+    struct relay_op *op = take(port, NULL);
+    enum strata_fabric_status status = strata_relay.fabric->flush(port->fabric, &op->fabric);
+    if (status != STRATA_FABRIC_PENDING) strata_port_complete(port, &op->fabric);
+    port->needs_flush = status == STRATA_FABRIC_BUSY;
+    return !port->needs_flush;
+}
+
 void strata_offload_flush(struct relay_port *port)
 {
-    if (!port->needs_flush) return;
-    port->needs_flush = false;
-    struct relay_op *op = take(port, NULL);
     struct strata_wait wait = {0};
-    while (must_retry(port, op, strata_relay.fabric->flush(port->fabric, &op->fabric), &wait)) {
-    }
+    while (!strata_offload_try_flush(port))
+        strata_port_pause(port, &wait);
 }

@@ -12,7 +12,9 @@ void strata_offload_atomic(struct relay_port *port, const struct strata_target *
                            const struct strata_atomic *atomic, void *result,
                            enum strata_completion completion);
 
-/* Starts a flush if one is needed, for strata_port_settle to wait for. */
+/* Starts a flush if one is needed, for strata_port_settle to wait for. The first gives up, and
+ * returns false, if the fabric is busy. */
+bool strata_offload_try_flush(struct relay_port *port);
 void strata_offload_flush(struct relay_port *port);
 
 /* Whether compare-swap, from which any other atomic can be built, works at both widths. */

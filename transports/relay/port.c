@@ -85,6 +85,18 @@ bool strata_port_has_work(const struct relay_port *port)
     return port->ops_in_flight > 0 || port->needs_flush;
 }
 
+bool strata_port_has_old_op(struct relay_port *port)
+{
+    bool has_old = false;
+    for (struct relay_slab *slab = port->slabs; slab; slab = slab->next) {
+        for (struct relay_op *op = slab->ops; op < slab->ops + SLAB_OPS; op++) {
+            has_old |= op->in_flight && op->holds_quiet && op->was_seen;
+            op->was_seen = true;
+        }
+    }
+    return has_old;
+}
+
 bool strata_port_progress(struct relay_port *port)
 {
     bool happened = strata_links_send(port, true);

@@ -19,6 +19,9 @@ void strata_port_pause(struct relay_port *port, struct strata_wait *wait);
 bool strata_port_progress(struct relay_port *port);
 bool strata_port_has_work(const struct relay_port *port);
 
+/* Whether an operation that holds a quiet was already in flight at the last call. */
+bool strata_port_has_old_op(struct relay_port *port);
+
 struct relay_op *strata_port_take_op(struct relay_port *port);
 void strata_port_complete(void *port, struct strata_fabric_op *op);
 

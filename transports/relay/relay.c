@@ -129,6 +129,13 @@ const struct strata_transport *strata_relay_open(const struct strata_fabric *fab
                                        .failed = strata_watchdog_failed,
                                        .debug = strata_debug};
     if (!fabric->open(&host, &strata_relay.traits, why)) return NULL;
+    /* A library's software puts would go unused, and would still serve whoever sends one. */
+    if (strata_settings.network_offload == STRATA_OFFLOAD_AUTO &&
+        !strata_relay.traits.is_hardware) {
+        fabric->close();
+        host.may_offload = false;
+        if (!fabric->open(&host, &strata_relay.traits, why)) return NULL;
+    }
     strata_relay.addresses = strata_allocate((size_t)job->pe_count, sizeof *strata_relay.addresses);
     strata_relay.host_names =
         strata_allocate((size_t)job->pe_count, sizeof *strata_relay.host_names);

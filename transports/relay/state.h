@@ -25,6 +25,7 @@ struct relay_op {
     bool in_flight;
     bool holds_quiet; /* a quiet must wait for it */
     bool is_awaited;  /* one does */
+    bool was_seen;    /* by strata_port_has_old_op */
     unsigned *countdown;
     void *result; /* of an offloaded get or atomic */
     unsigned result_size;

@@ -6,6 +6,8 @@
 #include "base/settings.h"
 #include "transports/relay/link.h"
 
+#include <unistd.h>
+
 enum {
     TICKS_PER_SECOND = 1000 / STRATA_WATCHDOG_TICK_MS,
     /* Connections also break when a job is being ended, and then its launcher has the better word.
@@ -15,7 +17,7 @@ enum {
 
 static struct {
     pthread_mutex_t lock;
-    bool is_watching;
+    bool is_watching; /* for more than the replies that the program itself asks for */
     unsigned ticks;
     unsigned ticks_since_failure;
     struct strata_reason failure;
@@ -24,7 +26,7 @@ static struct {
 static void set_watching(bool is_watching)
 {
     pthread_mutex_lock(&watch.lock);
-    watch.is_watching = is_watching;
+    __atomic_store_n(&watch.is_watching, is_watching, __ATOMIC_RELAXED);
     watch.ticks = watch.ticks_since_failure = 0;
     watch.failure.text[0] = '\0';
     pthread_mutex_unlock(&watch.lock);
@@ -54,11 +56,28 @@ void strata_watchdog_failed(void *port, int pe, const char *cause)
     pthread_mutex_unlock(&watch.lock);
 }
 
+void strata_watchdog_unreachable(int pe, const char *cause)
+{
+    sleep(GRACE_TICKS / TICKS_PER_SECOND);
+    strata_fatal(NULL, "PE %d on %s cannot be reached: %s", pe, strata_relay.host_names[pe].text,
+                 cause);
+}
+
+static void ask_for_reply(struct relay_link *link)
+{
+    if (link->answered == link->asked)
+        strata_link_request(link, strata_link_message(link, STRATA_WIRE_BATCH), true);
+}
+
+/* A stuck flush does not say which peer it is waiting for, so all that the port knows are asked. */
 static void beat(struct relay_port *port)
 {
-    struct relay_link *link = strata_link_find(port, strata_relay.job.watched_pe, 0);
-    if (link->answered < link->asked) return;
-    strata_link_request(link, strata_link_message(link, STRATA_WIRE_BATCH), true);
+    if (port == RELAY_MAIN_PORT && strata_relay.job.watched_pe >= 0)
+        ask_for_reply(strata_link_find(port, strata_relay.job.watched_pe, 0));
+    bool is_stuck = strata_relay.offloads_rma && strata_port_has_old_op(port);
+    for (int pe = 0; is_stuck && pe < strata_relay.job.pe_count; pe++)
+        for (struct relay_link *link = port->links[pe]; link; link = link->next_to_pe)
+            if (link->peer_port == 0) ask_for_reply(link);
     strata_links_send(port, false);
 }
 
@@ -80,16 +99,16 @@ static void check_links(struct relay_port *port)
 void strata_watchdog_tick(void)
 {
     pthread_mutex_lock(&watch.lock);
-    bool is_watching = watch.is_watching, should_beat = ++watch.ticks % TICKS_PER_SECOND == 0;
-    if (is_watching && watch.failure.text[0] && ++watch.ticks_since_failure > GRACE_TICKS)
+    bool should_beat = ++watch.ticks % TICKS_PER_SECOND == 0;
+    if (watch.is_watching && watch.failure.text[0] && ++watch.ticks_since_failure > GRACE_TICKS)
         strata_fatal(NULL, "%s", watch.failure.text);
     pthread_mutex_unlock(&watch.lock);
 
-    for (unsigned i = 0;
-         is_watching && i < __atomic_load_n(&strata_relay.port_count, __ATOMIC_ACQUIRE); i++) {
+    for (unsigned i = 0; i < __atomic_load_n(&strata_relay.port_count, __ATOMIC_ACQUIRE); i++) {
         struct relay_port *port = &strata_relay.ports[i];
         pthread_mutex_lock(&port->lock);
-        if (i == 0 && should_beat && strata_relay.job.watched_pe >= 0) beat(port);
+        /* Under the port's lock, so that a quiet after retiring covers the last beat. */
+        if (should_beat && __atomic_load_n(&watch.is_watching, __ATOMIC_RELAXED)) beat(port);
         check_links(port);
         pthread_mutex_unlock(&port->lock);
     }

@@ -11,4 +11,7 @@ void strata_watchdog_tick(void);
 /* The fabric's callback. */
 void strata_watchdog_failed(void *port, int pe, const char *cause);
 
+/* For a connection that cannot even be started. */
+_Noreturn void strata_watchdog_unreachable(int pe, const char *cause);
+
 #endif

@@ -87,7 +87,32 @@ STRATA_INLINE uint64_t strata_shm_compare_swap(void *word, struct strata_atomic 
     return __sync_val_compare_and_swap((uint64_t *)word, atomic.expected, atomic.operand);
 }
 
-/* Returns the old value if `fetching`. With constant arguments this folds to one instruction. */
+/* What an and, or or xor leaves in a word. */
+STRATA_INLINE uint64_t strata_bitwise_result(struct strata_atomic atomic, uint64_t old)
+{
+    return atomic.op == STRATA_AND  ? old & atomic.operand
+           : atomic.op == STRATA_OR ? old | atomic.operand
+                                    : old ^ atomic.operand;
+}
+
+/* Spelled out, because GCC 12.2 can miscompile its own loop for these on x86-64: the old value
+ * overwrites the operand. */
+STRATA_INLINE uint64_t strata_shm_fetch_bitwise(void *word, struct strata_atomic atomic)
+{
+    uint64_t old = strata_shm_load(word, atomic.width, __ATOMIC_RELAXED), guess;
+    do {
+        guess = old;
+        old = strata_shm_compare_swap(
+            word, (struct strata_atomic){STRATA_COMPARE_SWAP, atomic.width,
+                                         strata_bitwise_result(atomic, guess), guess});
+    } while (old != guess);
+    return old;
+}
+
+#define STRATA_SHM_BITWISE(builtin) \
+    (fetching ? strata_shm_fetch_bitwise(word, atomic) : ((void)STRATA_SHM_UPDATE(builtin), 0))
+
+/* Returns the old value if `fetching`. With constant arguments only that case is left. */
 STRATA_INLINE uint64_t strata_shm_atomic(void *word, struct strata_atomic atomic, bool fetching)
 {
     switch (atomic.op) {
@@ -106,11 +131,11 @@ STRATA_INLINE uint64_t strata_shm_atomic(void *word, struct strata_atomic atomic
     case STRATA_ADD:
         return STRATA_SHM_UPDATE(__atomic_fetch_add);
     case STRATA_AND:
-        return STRATA_SHM_UPDATE(__atomic_fetch_and);
+        return STRATA_SHM_BITWISE(__atomic_fetch_and);
     case STRATA_OR:
-        return STRATA_SHM_UPDATE(__atomic_fetch_or);
+        return STRATA_SHM_BITWISE(__atomic_fetch_or);
     case STRATA_XOR:
-        return STRATA_SHM_UPDATE(__atomic_fetch_xor);
+        return STRATA_SHM_BITWISE(__atomic_fetch_xor);
     }
     __builtin_unreachable();
 }

@@ -131,10 +131,8 @@ static bool open_ucx(const struct strata_fabric_host *host, struct strata_fabric
     snprintf(traits->description, sizeof traits->description, "UCX %s on %s",
              ucp_get_version_string(), resource);
     if (host->may_offload) list_atomics(traits);
-    /* On one machine the user may have chosen UCX's shared memory. */
-    if (is_hardware || (!host->needs_hardware && (has_network || host->is_one_machine)))
-        return true;
-    snprintf(why->text, sizeof why->text, "%s is all there is; %s", traits->description, remedy);
+    if (is_hardware || (has_network && !host->needs_hardware)) return true;
+    snprintf(why->text, sizeof why->text, "%s will not do; %s", traits->description, remedy);
     close_ucx();
     return false;
 }

@@ -44,6 +44,13 @@ static void write_unflushed(int me, const char *folder)
     fprintf(fopen(path, "w"), "from PE %d", me);
 }
 
+static void read_at_exit(void)
+{
+    if (shmem_my_pe() != 0) return;
+    usleep(300 * 1000);
+    printf("read %ld\n", shmem_long_g(&kept, 1));
+}
+
 static int allocates_at_exit;
 
 static void finalize_at_exit(void)
@@ -55,6 +62,7 @@ static void finalize_at_exit(void)
 int main(int argc, char **argv)
 {
     const char *how = argv[1], *others = argv[2];
+    if (strcmp(how, "reads") == 0) atexit(read_at_exit);
     allocates_at_exit = !strstr(how, "plain");
     if (strstr(how, "atexit")) atexit(finalize_at_exit);
     if (strncmp(how, "start_pes", strlen("start_pes")) == 0)

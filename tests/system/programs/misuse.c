@@ -49,7 +49,7 @@ static void transfers(char *block, long *halves, shmem_ctx_t pair)
     if (is("scalar-past-end")) shmem_long_p((long *)(block + SIZE - 4), 1, 0);
     if (is("count-wraps")) shmem_long_get(local, global, ((size_t)1 << 61) + 1, 0);
     if (is("stride-past-end")) shmem_long_iput((long *)block, local, SIZE / 8, 1, 2, 0);
-    if (is("globals-past-end")) shmem_getmem(block, global, (size_t)1 << 29, 0);
+    if (is("globals-past-end")) shmem_getmem(local, global, (size_t)1 << 29, 0);
     if (is("signal-private"))
         shmem_long_put_signal(global, local, 1, (uint64_t *)local, 1, SHMEM_SIGNAL_SET, 0);
     if (is("signal-op")) shmem_long_put_signal(global, local, 1, (uint64_t *)block, 1, 9, 0);
@@ -66,8 +66,7 @@ static void collectives_and_locks(char *block)
     if (is("root")) shmem_long_broadcast(SHMEM_TEAM_WORLD, global, global, 1, 9);
     if (is("active-set")) shmem_barrier(0, 1, shmem_n_pes(), sync_array);
     if (is("split"))
-        shmem_team_split_strided(SHMEM_TEAM_WORLD, shmem_my_pe() % 2, 1, 2 + shmem_my_pe() % 2,
-                                 NULL, 0, &team);
+        shmem_team_split_strided(SHMEM_TEAM_WORLD, 0, 1, 2 + shmem_my_pe() % 2, NULL, 0, &team);
     if (is("not-in-set")) shmem_barrier(0, 0, 1, sync_array);
     if (is("lock-private")) shmem_set_lock(local);
     if (is("lock-twice")) shmem_set_lock(&lock), shmem_set_lock(&lock);
