@@ -46,7 +46,7 @@ enum strata_fabric_status {
 /* The relay's side. `owner` is the value given to port_open. None of these calls the plug-in. */
 struct strata_fabric_host {
     bool is_one_machine; /* then listen on loopback only, unless the user has chosen devices */
-    bool needs_hardware; /* fail to open unless hardware does the puts and gets */
+    bool needs_hardware; /* fail to open unless the network is an RDMA card's */
     bool may_offload;    /* false: only messages will be used */
     int pe_count;
 

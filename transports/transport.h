@@ -45,7 +45,7 @@ struct strata_transport_job {
     int pe_count;
     int watched_pe; /* on another node, whose silence this PE reports; -1 for none */
     bool is_one_machine;
-    bool needs_hardware; /* fail to open where software would do the puts and gets */
+    bool needs_hardware; /* fail to open unless the network is an RDMA card's */
 };
 
 /* Opening is local. Each PE then adds every PE's card, its own too, and starts. */
