@@ -91,6 +91,15 @@ static void read_blocks(struct shmem_team *team, struct strata_place place, uint
         read_block(team, team->rank + distance, place, tag);
 }
 
+/* A hash of the triplet, never zero, above the bits of a block's number. */
+static uint64_t tag_of(const struct key *key)
+{
+    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t mixed =
+        (((uint64_t)key->start * odd + (uint64_t)key->stride) * odd + (uint64_t)key->size) * odd;
+    return (mixed >> BLOCK_BITS | 1) << BLOCK_BITS;
+}
+
 static struct strata_active_set make_team(const char *routine, const struct key *key,
                                           const struct strata_group *group,
                                           struct strata_place place, long *sync_array)
@@ -101,8 +110,7 @@ static struct strata_active_set make_team(const char *routine, const struct key 
             routine,
             "this PE has no room for another team; destroy some teams or spaces on every PE");
     team->routine = routine;
-    /* Of the triplet, which leads the key. */
-    uint64_t tag = (strata_hash(STRATA_HASH_SEED, key, 3 * sizeof(int)) | 1) << BLOCK_BITS;
+    uint64_t tag = tag_of(key);
     long before = *sync_array;
     __atomic_store_n(sync_array, (long)(tag | team->blocks[team->rank]), __ATOMIC_RELEASE);
     read_blocks(team, place, tag);

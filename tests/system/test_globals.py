@@ -7,7 +7,6 @@ import pytest
 
 from harness import oshrun, succeeded
 
-
 ON_X86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="an x86-64 code model")
 
 
