@@ -22,14 +22,19 @@ static void set_default(ucp_config_t *config, const char *variable, const char *
     if (!getenv(variable)) ucp_config_modify(config, name, value);
 }
 
+static bool is_at_least(unsigned wanted_minor)
+{
+    unsigned major, minor, release;
+    ucp_get_version(&major, &minor, &release);
+    return major > 1 || minor >= wanted_minor;
+}
+
 /* Leaves time-outs to the relay. A blocking connect to a lost host would stop its clock, and TCP's
  * keepalive would end the job after half a minute whatever SHMEM_PEER_TIMEOUT says. */
 static void configure_tcp(ucp_config_t *config)
 {
-    unsigned major, minor, release;
-    ucp_get_version(&major, &minor, &release);
     /* From 1.17 a transport's setting is named with its prefix, and before that without. */
-    bool has_prefix = major > 1 || minor >= 17;
+    bool has_prefix = is_at_least(17);
     set_default(config, "UCX_TCP_CONN_NB", has_prefix ? "TCP_CONN_NB" : "CONN_NB", "y");
     set_default(config, "UCX_TCP_KEEPIDLE", has_prefix ? "TCP_KEEPIDLE" : "KEEPIDLE", "inf");
 }
@@ -108,6 +113,15 @@ static void list_atomics(struct strata_fabric_traits *traits)
     }
 }
 
+/* From 1.16 an endpoint that promises to survive a lost peer has no atomics at all, and before 1.19
+ * no gets by the card. Without the promise a failure still reaches the endpoint's handler, and the
+ * job ends either way. */
+static ucp_err_handling_mode_t choose_error_mode(const struct strata_fabric_host *host)
+{
+    return host->may_offload && is_at_least(16) ? UCP_ERR_HANDLING_MODE_NONE
+                                                : UCP_ERR_HANDLING_MODE_PEER;
+}
+
 static void close_ucx(void)
 {
     ucp_cleanup(strata_ucx.context);
@@ -117,7 +131,7 @@ static bool open_ucx(const struct strata_fabric_host *host, struct strata_fabric
                      struct strata_reason *why)
 {
     static const char remedy[] = "check UCX_TLS and UCX_NET_DEVICES against ucx_info -d";
-    strata_ucx = (struct strata_ucx){.host = host};
+    strata_ucx = (struct strata_ucx){.host = host, .error_mode = choose_error_mode(host)};
     ucs_status_t status = start(host);
     if (status != UCS_OK) return strata_ucx_refuse(why, "ucp_init", status, remedy) != NULL;
 

@@ -72,8 +72,10 @@ static void close_link(struct strata_fabric_link *link)
 void strata_ucx_port_close(struct strata_fabric_port *port)
 {
     port->is_closing = true;
-    for (struct strata_fabric_link *link = port->links; link; link = link->next)
-        close_link(link);
+    /* In the other mode no endpoint can be closed by force, and the worker takes them with it. */
+    if (strata_ucx.error_mode == UCP_ERR_HANDLING_MODE_PEER)
+        for (struct strata_fabric_link *link = port->links; link; link = link->next)
+            close_link(link);
     if (port->address) ucp_worker_release_address(port->worker, port->address);
     ucp_worker_destroy(port->worker);
     for (struct strata_fabric_link *link; (link = port->links); free(link))
@@ -112,12 +114,11 @@ struct strata_fabric_link *strata_ucx_link_open(struct strata_fabric_port *port,
 {
     (void)size;
     struct strata_fabric_link *link = calloc(1, sizeof *link);
-    /* In this mode a lost peer is reported; by default UCX aborts, and cannot close by force. */
     const ucp_ep_params_t params = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS |
                                                   UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE |
                                                   UCP_EP_PARAM_FIELD_ERR_HANDLER,
                                     .address = address,
-                                    .err_mode = UCP_ERR_HANDLING_MODE_PEER,
+                                    .err_mode = strata_ucx.error_mode,
                                     .err_handler = {on_link_failure, link}};
     if (link) *link = (struct strata_fabric_link){NULL, port, pe, port->links};
     ucs_status_t status =

@@ -34,6 +34,7 @@ struct strata_fabric_key {
 struct strata_ucx {
     const struct strata_fabric_host *host;
     ucp_context_h context;
+    ucp_err_handling_mode_t error_mode;
     bool is_hardware;
 };
 extern struct strata_ucx strata_ucx;
