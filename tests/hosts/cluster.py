@@ -6,6 +6,7 @@ nothing outlasts the tests, however they end.
 
 import contextlib
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -164,7 +165,10 @@ class Cluster(contextlib.ExitStack):
 
     def run(self, command, env=None, **options):
         """Runs a launcher's command to its end."""
-        return run(self.on_head(command), env=self.launcher_variables() | (env or {}), **options)
+        result = run(self.on_head(command), env=self.launcher_variables() | (env or {}), **options)
+        # Open MPI 5 warns of a harmless race with its own child.
+        result.stderr = re.sub(r".*plm:ssh: Warning: setpgid.*\n", "", result.stderr)
+        return result
 
     def start_job(self, name, command, env=None):
         env = self.launcher_variables() | (env or {})
