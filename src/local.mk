@@ -147,6 +147,7 @@ libshmem_la_SOURCES = \
 	src/api/contexts.c \
 	src/api/define.h \
 	src/api/memory.c \
+	src/api/open_mpi.c \
 	src/api/rma.c \
 	src/api/setup.c \
 	src/api/spaces.c \

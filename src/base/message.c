@@ -15,8 +15,12 @@ struct strata_messages strata_messages = {.pe = -1, .failure_status = EXIT_FAILU
 static int speaking_pe(void)
 {
     if (strata_messages.pe >= 0) return strata_messages.pe;
-    const char *rank = getenv("PMIX_RANK");
-    return rank ? (int)strtol(rank, NULL, 10) : 0;
+    static const char *const ranks[] = {"PMIX_RANK", "PMI_RANK", "SLURM_PROCID"};
+    for (size_t i = 0; i < STRATA_COUNT(ranks); i++) {
+        const char *rank = getenv(ranks[i]);
+        if (rank) return (int)strtol(rank, NULL, 10);
+    }
+    return 0;
 }
 
 /* One write, so that the lines of different PEs never mix. */

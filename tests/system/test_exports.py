@@ -58,7 +58,8 @@ def test_every_routine_is_declared_with_its_twin(declared, routines):
 
 
 def test_exactly_the_declared_routines_are_exported(declared, exported):
-    assert set(exported) == declared
+    # The one exception works round a fault in Open MPI 5.
+    assert set(exported) == declared | {"PMIx_Initialized"}
 
 
 def test_only_functions_are_exported(exported):

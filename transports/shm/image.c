@@ -42,8 +42,9 @@ static void add_segment(const struct dl_phdr_info *program, const ElfW(Phdr) * h
                                       (header->p_flags & PF_W) != 0,
                                       strata_max(address + header->p_filesz, start) - start};
     extend(&image.data, start, end);
-    const uint64_t shape[] = {header->p_vaddr, header->p_filesz, header->p_memsz};
-    image.layout = strata_hash(image.layout, shape, sizeof shape);
+    image.layout = strata_hash(image.layout, &header->p_vaddr, sizeof header->p_vaddr);
+    image.layout = strata_hash(image.layout, &header->p_filesz, sizeof header->p_filesz);
+    image.layout = strata_hash(image.layout, &header->p_memsz, sizeof header->p_memsz);
 }
 
 static int read_program(struct dl_phdr_info *program, size_t size, void *unused)
