@@ -4,19 +4,19 @@
 #include <string.h>
 #include <sys/mman.h>
 
-struct strata_extent *strata_lookup_table[STRATA_GRANULES];
+struct strata_lookup_table strata_lookup_table;
 
 /* The entries that have ever been filled, for strata_lookup_clear. One bit stands for many. */
 enum { ENTRIES_PER_BIT = 512 };
 static uint64_t used_runs[STRATA_GRANULES / ENTRIES_PER_BIT / 64];
 
-static void fill(const struct strata_extent *extent, struct strata_extent *entry)
+static void fill(const struct strata_extent *extent, uintptr_t entry)
 {
     uintptr_t first = (uintptr_t)extent->base >> STRATA_GRANULE_BITS;
     uintptr_t last = ((uintptr_t)extent->base + extent->size - 1) >> STRATA_GRANULE_BITS;
     for (uintptr_t granule = first; granule <= last; granule++) {
         size_t index = granule % STRATA_GRANULES, run = index / ENTRIES_PER_BIT;
-        strata_lookup_table[index] = entry;
+        strata_lookup_table.entries[index] = entry;
         __atomic_or_fetch(&used_runs[run / 64], UINT64_C(1) << (run % 64), __ATOMIC_RELAXED);
     }
 }
@@ -25,18 +25,18 @@ void strata_lookup_clear(void)
 {
     for (size_t run = 0; run < STRATA_GRANULES / ENTRIES_PER_BIT; run++)
         if (used_runs[run / 64] >> (run % 64) & 1)
-            memset((void *)&strata_lookup_table[run * ENTRIES_PER_BIT], 0,
-                   ENTRIES_PER_BIT * sizeof(void *));
+            memset(&strata_lookup_table.entries[run * ENTRIES_PER_BIT], 0,
+                   ENTRIES_PER_BIT * sizeof(uintptr_t));
 }
 
 void strata_lookup_add(struct strata_extent *extent)
 {
-    fill(extent, extent);
+    fill(extent, (uintptr_t)extent - (uintptr_t)&strata_lookup_table);
 }
 
 void strata_lookup_remove(const struct strata_extent *extent)
 {
-    fill(extent, NULL);
+    fill(extent, 0);
 }
 
 char *strata_lookup_reserve(size_t before, size_t after)

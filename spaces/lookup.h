@@ -14,13 +14,20 @@ struct strata_extent {
     size_t size;
 };
 
-/* Only the few pages that name an extent are ever written. */
-extern struct strata_extent *strata_lookup_table[STRATA_GRANULES] STRATA_HIDDEN;
+/* An entry is an extent's distance from the table. So an entry that was never written leads to
+ * `nothing`, which reads as an extent, or a record that starts with one, of no size; and the fast path
+ * needs no test for NULL. Only the few pages that name an extent are ever committed. */
+struct strata_lookup_table {
+    size_t nothing[8];
+    uintptr_t entries[STRATA_GRANULES];
+};
+extern struct strata_lookup_table strata_lookup_table STRATA_HIDDEN;
 
-/* The only extent that may hold the address, or NULL. The caller checks the bounds. */
+/* The only extent that may hold the address. The caller checks the bounds. */
 STRATA_INLINE struct strata_extent *strata_lookup_candidate(const void *address)
 {
-    return strata_lookup_table[((uintptr_t)address >> STRATA_GRANULE_BITS) % STRATA_GRANULES];
+    size_t granule = ((uintptr_t)address >> STRATA_GRANULE_BITS) % STRATA_GRANULES;
+    return (struct strata_extent *)((uintptr_t)&strata_lookup_table + strata_lookup_table.entries[granule]);
 }
 
 STRATA_INLINE size_t strata_extent_offset(const struct strata_extent *extent, const void *address)
@@ -31,7 +38,7 @@ STRATA_INLINE size_t strata_extent_offset(const struct strata_extent *extent, co
 STRATA_INLINE struct strata_extent *strata_lookup(const void *address)
 {
     struct strata_extent *extent = strata_lookup_candidate(address);
-    return extent && strata_extent_offset(extent, address) < extent->size ? extent : NULL;
+    return strata_extent_offset(extent, address) < extent->size ? extent : NULL;
 }
 
 void strata_lookup_add(struct strata_extent *extent);

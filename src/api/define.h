@@ -14,7 +14,7 @@
 /* In the body, ROUTINE is the shmem_ name. */
 #define API(result, name, parameters)                                             \
     STRATA_EXPORT result name parameters __attribute__((weak, alias("p" #name))); \
-    STRATA_EXPORT result p##name parameters
+    STRATA_EXPORT __attribute__((aligned(64))) result p##name parameters
 #define ROUTINE (&__func__[1])
 
 #define SPREAD(...) __VA_ARGS__

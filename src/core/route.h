@@ -11,10 +11,9 @@
 STRATA_INLINE bool strata_route_scalar(const void *address, int pe, bool atomic, char **mapped)
 {
     const struct strata_region *region = strata_region_of(strata_lookup_candidate(address));
-    if (strata_unlikely(!region)) return false;
     size_t offset = strata_extent_offset(&region->extent, address);
-    unsigned index = (unsigned)pe - (unsigned)region->first_pe;
     if (strata_unlikely(offset >= region->scalar_limit)) return false;
+    unsigned index = (unsigned)pe - (unsigned)region->first_pe;
     if (strata_unlikely(index >= (atomic ? region->atomic_span : region->span))) return false;
     char *slice = region->slices[index];
     if (strata_unlikely(!slice)) return false;
