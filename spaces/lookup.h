@@ -15,8 +15,8 @@ struct strata_extent {
 };
 
 /* An entry is an extent's distance from the table. So an entry that was never written leads to
- * `nothing`, which reads as an extent, or a record that starts with one, of no size; and the fast path
- * needs no test for NULL. Only the few pages that name an extent are ever committed. */
+ * `nothing`, which reads as an extent, or a record that starts with one, of no size; and the fast
+ * path needs no test for NULL. Only the few pages that name an extent are ever committed. */
 struct strata_lookup_table {
     size_t nothing[8];
     uintptr_t entries[STRATA_GRANULES];
@@ -27,7 +27,8 @@ extern struct strata_lookup_table strata_lookup_table STRATA_HIDDEN;
 STRATA_INLINE struct strata_extent *strata_lookup_candidate(const void *address)
 {
     size_t granule = ((uintptr_t)address >> STRATA_GRANULE_BITS) % STRATA_GRANULES;
-    return (struct strata_extent *)((uintptr_t)&strata_lookup_table + strata_lookup_table.entries[granule]);
+    return (struct strata_extent *)((uintptr_t)&strata_lookup_table +
+                                    strata_lookup_table.entries[granule]);
 }
 
 STRATA_INLINE size_t strata_extent_offset(const struct strata_extent *extent, const void *address)

@@ -12,23 +12,32 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-/* The longest that a batch is held back. */
+/* A batch that the program leaves behind is sent within two ticks. */
 enum { TICK_MS = 1 };
+/* Each tick takes the core from a program that polls, so after some in a row the thread dozes. A PE
+ * that then stops polling is served again within two dozes. */
+enum { TICKS_BEFORE_DOZING = 8, DOZE_MS = 5 };
 /* Under a flood, the program gets its turn at the lock after this many. */
 enum { POLLS_PER_VISIT = 16 };
 
 static pthread_t thread;
 static int doorbell = -1;
 static bool is_stopping;
-static bool is_parked; /* sleeping for longer than a tick */
+/* How deeply the thread sleeps. Only a parked one relies on the fabric to wake it. */
+static enum depth { TICKING, DOZING, PARKED } depth;
+
+/* Pairs with the store in run(): the caller's work was left under a port's lock, which the thread
+ * takes after that store. */
+static void rouse_from(enum depth least)
+{
+    if (__atomic_load_n(&depth, __ATOMIC_RELAXED) >= least &&
+        __atomic_exchange_n(&depth, TICKING, __ATOMIC_RELAXED) != TICKING)
+        eventfd_write(doorbell, 1);
+}
 
 void strata_background_rouse(void)
 {
-    /* Pairs with the store in run(): the caller's work was left under a port's lock, which the
-     * thread takes after it parks. */
-    if (__atomic_load_n(&is_parked, __ATOMIC_RELAXED) &&
-        __atomic_exchange_n(&is_parked, false, __ATOMIC_RELAXED))
-        eventfd_write(doorbell, 1);
+    rouse_from(DOZING);
 }
 
 void strata_background_note_polling(struct relay_port *port)
@@ -36,7 +45,7 @@ void strata_background_note_polling(struct relay_port *port)
     if (!__atomic_load_n(&port->was_polled, __ATOMIC_RELAXED))
         __atomic_store_n(&port->was_polled, true, __ATOMIC_RELAXED);
     /* Polling may use up the event that the thread sleeps on. */
-    strata_background_rouse();
+    rouse_from(PARKED);
 }
 
 /* Returns how long this port lets the thread sleep, and what to sleep on. An idle port is served
@@ -44,9 +53,10 @@ void strata_background_note_polling(struct relay_port *port)
 static int visit(struct relay_port *port, int *descriptor)
 {
     *descriptor = -1;
-    if (__atomic_exchange_n(&port->was_polled, false, __ATOMIC_RELAXED) ||
-        pthread_mutex_trylock(&port->lock) != 0)
-        return TICK_MS;
+    bool was_polled = __atomic_exchange_n(&port->was_polled, false, __ATOMIC_RELAXED);
+    port->polled_visits = was_polled ? port->polled_visits + 1 : 0;
+    if (was_polled) return port->polled_visits > TICKS_BEFORE_DOZING ? DOZE_MS : TICK_MS;
+    if (pthread_mutex_trylock(&port->lock) != 0) return TICK_MS;
     int polls = 0, sleep_ms = 0;
     strata_offload_try_flush(port);
     while (polls < POLLS_PER_VISIT && strata_port_progress(port))
@@ -66,7 +76,7 @@ static void *run(void *unused)
             strata_watchdog_tick();
             next_watch_ns = strata_now_ns() + STRATA_WATCHDOG_TICK_MS * STRATA_MILLISECOND;
         }
-        __atomic_store_n(&is_parked, true, __ATOMIC_SEQ_CST);
+        __atomic_store_n(&depth, PARKED, __ATOMIC_SEQ_CST);
         struct pollfd events[1 + RELAY_PORTS] = {{doorbell, POLLIN, 0}};
         unsigned ports = __atomic_load_n(&strata_relay.port_count, __ATOMIC_ACQUIRE);
         int sleep_ms = STRATA_WATCHDOG_TICK_MS;
@@ -75,11 +85,15 @@ static void *run(void *unused)
             events[1 + i].events = POLLIN;
             if (allowed < sleep_ms) sleep_ms = allowed;
         }
-        if (sleep_ms <= TICK_MS) __atomic_store_n(&is_parked, false, __ATOMIC_RELAXED);
+        if (sleep_ms <= DOZE_MS)
+            __atomic_store_n(&depth, sleep_ms == DOZE_MS ? DOZING : TICKING, __ATOMIC_RELAXED);
 
         eventfd_t rings;
-        if (poll(events, 1 + ports, sleep_ms) > 0 && events[0].revents)
-            eventfd_read(doorbell, &rings);
+        if (poll(events, 1 + ports, sleep_ms) <= 0 || !events[0].revents) continue;
+        eventfd_read(doorbell, &rings);
+        /* Dozing again at once would make the program ring for every batch. */
+        for (unsigned i = 0; i < ports; i++)
+            strata_relay.ports[i].polled_visits = 0;
     }
     return unused;
 }
@@ -103,5 +117,5 @@ void strata_background_stop(void)
     if (pthread_timedjoin_np(thread, NULL, &deadline) != 0) return;
     close(doorbell);
     doorbell = -1;
-    is_parked = false;
+    depth = TICKING;
 }

@@ -91,6 +91,7 @@ struct relay_port {
     pthread_mutex_t lock;
     unsigned number;
     int channels;
+    unsigned polled_visits; /* in a row; the background thread's own */
     bool was_polled; /* by the program, since the background thread last looked; needs no lock */
     struct strata_fabric_port *fabric;
     struct relay_link **links; /* by PE */
