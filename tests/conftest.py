@@ -1,10 +1,18 @@
 """Fixtures that every suite shares."""
 
 import functools
+import signal
 
 import pytest
 
 from harness import OSHCC, OSHCXX, SOURCE, run, succeeded
+
+
+def pytest_configure():
+    """A background job or nohup ignores these, and the programs under test would inherit that."""
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(scope="session")
