@@ -1,6 +1,8 @@
 # The parallel test programs. programs.py says how each is run.
 
 check_LIBRARIES = tests/api/libsupport.a
+# C programs link this, and under TSan exceptions would need the C++ runtime.
+tests_api_libsupport_a_CXXFLAGS = $(AM_CXXFLAGS) -fno-exceptions
 tests_api_libsupport_a_SOURCES = \
 	tests/api/routines/adaptors.h tests/api/routines/atomics.h \
 	tests/api/routines/collectives.h tests/api/routines/generic.c \
