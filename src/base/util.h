@@ -9,7 +9,12 @@
 
 #define strata_likely(condition) __builtin_expect(!!(condition), 1)
 #define strata_unlikely(condition) __builtin_expect(!!(condition), 0)
+/* Unoptimised, forced inlining only keeps dead branches for the compiler to warn about. */
+#ifdef __OPTIMIZE__
 #define STRATA_INLINE static inline __attribute__((always_inline))
+#else
+#define STRATA_INLINE static inline
+#endif
 #define STRATA_PRINTF(text, first) __attribute__((format(printf, text, first)))
 #define STRATA_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define STRATA_IS_ENTRY(array, pointer)                           \
