@@ -57,9 +57,11 @@ def test_translation_for_slurm(hand_over):
 
 def test_every_setting_is_exported(hand_over):
     env = {"SHMEM_SYMMETRIC_PARTITION1": "size=1G", "SMA_DEBUG": "1", "PRIVATE": "1"}
-    command = words(hand_over("--host", "a", "--transport", "ucx", "app", env=env))
+    options = ["--transport", "ucx", "--check", "--profile=run.html"]
+    command = words(hand_over("--host", "a", *options, "app", env=env))
     exported = {command[i + 1] for i, word in enumerate(command) if word == "-x"}
-    assert exported == {"SHMEM_SYMMETRIC_PARTITION1", "SMA_DEBUG", "SHMEM_TRANSPORT"}
+    from_options = {"SHMEM_TRANSPORT", "SHMEM_CHECK", "SHMEM_PROFILE"}
+    assert exported == {"SHMEM_SYMMETRIC_PARTITION1", "SMA_DEBUG"} | from_options
 
 
 def test_choice_of_launcher(hand_over):

@@ -48,6 +48,9 @@ def test_spellings_of_the_count(options):
         ("--timeout -1 true", "'-1'"),
         ("--virtual-nodes 0 true", "'0'"),
         ("-x =1 true", "'=1'"),
+        ("--check=0 true", "takes no value"),
+        ("--profile= true", "needs a file"),
+        ("--profile run.html true", "--profile=run.html"),
     ],
 )
 def test_bad_options(arguments, complaint):
@@ -65,6 +68,22 @@ def test_variables_reach_every_pe():
     echo = 'echo "$A|$KEPT|${EMPTY-no}|${ABSENT-no}|$SHMEM_TRANSPORT|$SHMEM_VIRTUAL_NODES|$OTHER"'
     result = oshrun(2, *options, "sh", "-c", echo, env={"KEPT": "k", "OTHER": "o"})
     assert succeeded(result).stdout == "b=c d|k||no|ucx|2|o\n" * 2
+
+
+@pytest.mark.parametrize(
+    ("option", "expected"),
+    [
+        ("--check", "1|"),
+        ("--profile", "|1"),
+        ("--profile=my run.html", "|my run.html"),
+        ("--profile=off", "|./off"),
+        ("--profile=~/run", "|/home/me/run"),
+    ],
+)
+def test_options_of_the_debugging_tools_become_variables(option, expected):
+    echo = 'echo "$SHMEM_CHECK|$SHMEM_PROFILE"'
+    result = oshrun(2, option, "sh", "-c", echo, env={"HOME": "/home/me"})
+    assert succeeded(result).stdout == f"{expected}\n" * 2
 
 
 def test_program_in_the_current_folder_needs_no_path(tmp_path):

@@ -18,6 +18,8 @@ static const char help[] =
     "                       core: one core each; none: do not bind\n"
     "  --report-bindings    print the processors of each PE\n"
     "  --timeout SECONDS    end the job after this long, with status 124\n"
+    "  --check              stop at the first misuse of OpenSHMEM (sets SHMEM_CHECK)\n"
+    "  --profile[=FILE]     report on traffic, time and memory (sets SHMEM_PROFILE)\n"
     "  --tag-output         start each line of output with its PE's number\n"
     "  --transport NAME     the path between nodes (sets SHMEM_TRANSPORT)\n"
     "  --virtual-nodes K    split this machine into K nodes (sets SHMEM_VIRTUAL_NODES)\n"
@@ -104,6 +106,27 @@ static const char *take_value(struct cursor *at)
     return *at->rest++;
 }
 
+static bool names_a_profile(const char *word)
+{
+    const char *ending = word ? strrchr(word, '.') : NULL;
+    return ending && (strcasecmp(ending, ".html") == 0 || strcasecmp(ending, ".json") == 0);
+}
+
+/* The file is optional, so it has to be attached, and there a shell leaves ~ alone. */
+static const char *take_profile(struct cursor *at)
+{
+    if (!at->name[at->name_length]) {
+        if (names_a_profile(*at->rest))
+            REFUSE("'%s' would be taken for the program; write --profile=%s", *at->rest, *at->rest);
+        return "1";
+    }
+    const char *file = take_value(at), *home = getenv("HOME");
+    if (!*file) REFUSE("--profile= needs a file; name one, or leave out the '='");
+    if (home && strata_starts_with(file, "~/")) return strata_format("%s%s", home, file + 1);
+    /* The library would take a word such as "off" for a switch. */
+    return strpbrk(file, "./") ? file : strata_format("./%s", file);
+}
+
 static void apply(struct strata_options *options, struct cursor *at)
 {
     if (is(at, "np") || is(at, "n")) {
@@ -124,6 +147,10 @@ static void apply(struct strata_options *options, struct cursor *at)
         strata_words_add(&options->host_lists, take_value(at));
     } else if (is(at, "hostfile") || is(at, "machinefile")) {
         options->hostfile = take_value(at);
+    } else if (is(at, "profile")) {
+        setenv("SHMEM_PROFILE", take_profile(at), 1);
+    } else if (is_flag(at, "check")) {
+        setenv("SHMEM_CHECK", "1", 1);
     } else if (is_flag(at, "tag-output")) {
         options->tag_output = true;
     } else if (is_flag(at, "report-bindings")) {
