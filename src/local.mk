@@ -20,6 +20,8 @@ libstrata_la_SOURCES = \
 	src/base/thread.c \
 	src/base/thread.h \
 	src/base/util.h \
+	src/base/variables.c \
+	src/base/variables.h \
 	src/base/wait.c \
 	src/base/wait.h \
 	src/collectives/alltoall.c \
