@@ -15,9 +15,15 @@ package nic_abi_pkg;
   localparam int unsigned InlineBytes = 'h30;
   localparam int unsigned SignalInlineBytes = 'h10;
   localparam int unsigned SmallGetBytes = 'h8;
+  localparam int unsigned LineReceipts = 'h4;
+  localparam int unsigned StridedBlockBytes = 'h10000;
+  localparam int unsigned StridedBlocks = 'h1000000;
+  localparam int unsigned IssueOrderWindow = 'h20;
   localparam int unsigned Receipts = 'h100;
   localparam int unsigned AddressBits = 'h30;
   localparam int unsigned PagePresent = 'h1;
+  localparam int unsigned CardMemoryBit = 'h3f;
+  localparam int unsigned ApplicationBit = 'h3e;
 
   // Registers
   localparam int unsigned RegIdentity = 'h0;
@@ -32,8 +38,20 @@ package nic_abi_pkg;
   localparam int unsigned RegTickCycles = 'h48;
   localparam int unsigned RegGiveUpTicks = 'h50;
   localparam int unsigned RegCommand = 'h58;
+  localparam int unsigned RegOptions = 'h60;
   localparam int unsigned RegRecord = 'h80;
   localparam int unsigned RegCounters = 'h100;
+
+  // Options
+  localparam logic [15:0] OptionCardMemory = 16'h1;
+  localparam logic [15:0] OptionLoadStore = 16'h2;
+  localparam logic [15:0] OptionStrides = 16'h4;
+  localparam logic [15:0] OptionApplication = 16'h8;
+  localparam logic [15:0] OptionOrdering = 16'h10;
+  localparam logic [15:0] OptionTwoPorts = 16'h20;
+  localparam logic [15:0] OptionCongestion = 16'h40;
+  localparam logic [15:0] OptionPacking = 16'h80;
+  localparam logic [15:0] OptionLineGets = 16'h100;
 
   // The plain port
   localparam int unsigned PlainEnable = 'h800;
@@ -68,8 +86,24 @@ package nic_abi_pkg;
   localparam logic [7:0] OpPutInlineSignal = 8'h4;
   localparam logic [7:0] OpGet = 8'h5;
   localparam logic [7:0] OpGetSmall = 8'h6;
+  localparam logic [7:0] OpGetLine = 8'h7;
+  localparam logic [7:0] OpPutStrided = 8'h8;
+  localparam logic [7:0] OpGetStrided = 8'h9;
   localparam logic [7:0] OpAtomic = 8'h10;
   localparam logic [7:0] OpAtomic32 = 8'h18;
+
+  // Ordering tags
+  localparam logic [7:0] OrderStrict = 8'h0;
+  localparam logic [7:0] OrderRelaxed = 8'h20;
+  localparam logic [7:0] OrderUnordered = 8'h40;
+  localparam logic [7:0] OrderFence = 8'h80;
+
+  // Flags of a queue
+  localparam logic [7:0] QueuePacketOrder = 8'h0;
+  localparam logic [7:0] QueueInitiatorOrder = 8'h1;
+  localparam logic [7:0] QueueTargetOrder = 8'h2;
+  localparam logic [7:0] QueueUnreliable = 8'h3;
+  localparam logic [7:0] QueueIssueOrder = 8'h4;
 
   // Atomic operations
   localparam logic [2:0] AtomicFetch = 3'h0;
@@ -104,6 +138,9 @@ package nic_abi_pkg;
   localparam logic [7:0] ChannelOpen = 8'h1;
   localparam logic [7:0] ChannelVendorOpcodes = 8'h2;
   localparam logic [7:0] ChannelLoopback = 8'h4;
+  localparam logic [7:0] ChannelExtendedOpcodes = 8'h8;
+  localparam logic [7:0] ChannelPacks = 8'h10;
+  localparam logic [7:0] ChannelTwin = 8'h20;
 
   // Counters
   localparam int unsigned CounterDoorbells = 'h0;
@@ -137,7 +174,12 @@ package nic_abi_pkg;
   localparam int unsigned CounterAccessErrors = 'h1c;
   localparam int unsigned CounterPageMisses = 'h1d;
   localparam int unsigned CounterDmaErrors = 'h1e;
-  localparam int unsigned CounterCount = 31;
+  localparam int unsigned CounterPackedPuts = 'h1f;
+  localparam int unsigned CounterOrderMarks = 'h20;
+  localparam int unsigned CounterEarlyMarks = 'h21;
+  localparam int unsigned CounterPathChanges = 'h22;
+  localparam int unsigned CounterDirectRequests = 'h23;
+  localparam int unsigned CounterCount = 36;
   /* verilator lint_on UNUSEDPARAM */
 
   typedef struct packed {
@@ -155,6 +197,14 @@ package nic_abi_pkg;
   } transfer_t;
 
   typedef struct packed {
+    logic [63:0] reserved1;
+    logic [31:0] reserved0;
+    logic [31:0] blocks;
+    logic [63:0] remote_stride;
+    logic [63:0] local_stride;
+  } strides_t;
+
+  typedef struct packed {
     logic [63:0] expected;
     logic [63:0] operand;
   } operands_t;
@@ -165,7 +215,7 @@ package nic_abi_pkg;
     logic [15:0] consumed;
     logic [31:0] completed;
     logic [31:0] reserved1;
-    logic [15:0] reserved0;
+    logic [15:0] stored;
     logic [15:0] error_channel;
   } status_t;
 
@@ -178,7 +228,9 @@ package nic_abi_pkg;
   } receipt_t;
 
   typedef struct packed {
-    logic [31:0] reserved0;
+    logic [15:0] reserved1;
+    logic [7:0] reserved0;
+    logic [7:0] flags;
     logic [7:0] epoch;
     logic [7:0] ring_order;
     logic [15:0] domain;

@@ -22,9 +22,15 @@ enum {
     STRATA_NIC_INLINE_BYTES = 48,
     STRATA_NIC_SIGNAL_INLINE_BYTES = 16,
     STRATA_NIC_SMALL_GET_BYTES = 8,
+    STRATA_NIC_LINE_RECEIPTS = 4,
+    STRATA_NIC_STRIDED_BLOCK_BYTES = 0x10000,
+    STRATA_NIC_STRIDED_BLOCKS = 0x1000000,
+    STRATA_NIC_ISSUE_ORDER_WINDOW = 32,
     STRATA_NIC_RECEIPTS = 0x100,
     STRATA_NIC_ADDRESS_BITS = 48,
     STRATA_NIC_PAGE_PRESENT = 1,
+    STRATA_NIC_CARD_MEMORY_BIT = 63,
+    STRATA_NIC_APPLICATION_BIT = 62,
 };
 
 /* Registers */
@@ -41,8 +47,22 @@ enum {
     STRATA_NIC_REG_TICK_CYCLES = 0x48,
     STRATA_NIC_REG_GIVE_UP_TICKS = 0x50,
     STRATA_NIC_REG_COMMAND = 0x58,
+    STRATA_NIC_REG_OPTIONS = 0x60,
     STRATA_NIC_REG_RECORD = 0x80,
     STRATA_NIC_REG_COUNTERS = 0x100,
+};
+
+/* Options */
+enum {
+    STRATA_NIC_OPTION_CARD_MEMORY = 1,
+    STRATA_NIC_OPTION_LOAD_STORE = 2,
+    STRATA_NIC_OPTION_STRIDES = 4,
+    STRATA_NIC_OPTION_APPLICATION = 8,
+    STRATA_NIC_OPTION_ORDERING = 16,
+    STRATA_NIC_OPTION_TWO_PORTS = 32,
+    STRATA_NIC_OPTION_CONGESTION = 0x40,
+    STRATA_NIC_OPTION_PACKING = 0x80,
+    STRATA_NIC_OPTION_LINE_GETS = 0x100,
 };
 
 /* The plain port */
@@ -85,8 +105,28 @@ enum {
     STRATA_NIC_OP_PUT_INLINE_SIGNAL = 4,
     STRATA_NIC_OP_GET = 5,
     STRATA_NIC_OP_GET_SMALL = 6,
+    STRATA_NIC_OP_GET_LINE = 7,
+    STRATA_NIC_OP_PUT_STRIDED = 8,
+    STRATA_NIC_OP_GET_STRIDED = 9,
     STRATA_NIC_OP_ATOMIC = 16,
     STRATA_NIC_OP_ATOMIC_32 = 24,
+};
+
+/* Ordering tags */
+enum {
+    STRATA_NIC_ORDER_STRICT = 0,
+    STRATA_NIC_ORDER_RELAXED = 32,
+    STRATA_NIC_ORDER_UNORDERED = 0x40,
+    STRATA_NIC_ORDER_FENCE = 0x80,
+};
+
+/* Flags of a queue */
+enum {
+    STRATA_NIC_QUEUE_PACKET_ORDER = 0,
+    STRATA_NIC_QUEUE_INITIATOR_ORDER = 1,
+    STRATA_NIC_QUEUE_TARGET_ORDER = 2,
+    STRATA_NIC_QUEUE_UNRELIABLE = 3,
+    STRATA_NIC_QUEUE_ISSUE_ORDER = 4,
 };
 
 /* Atomic operations */
@@ -120,7 +160,7 @@ enum {
     X(STRATA_NIC_ERROR_MALFORMED, "malformed", "the descriptor breaks a rule of this page") \
     X(STRATA_NIC_ERROR_LOCAL_ACCESS, "local_access", "the local key, range or rights are wrong; if a put's source fails later, its channel fails too") \
     X(STRATA_NIC_ERROR_NO_CHANNEL, "no_channel", "the channel is not open in the queue's domain") \
-    X(STRATA_NIC_ERROR_UNSUPPORTED, "unsupported", "the atomic needs vendor opcodes") \
+    X(STRATA_NIC_ERROR_UNSUPPORTED, "unsupported", "the operation needs vendor or extended opcodes") \
     X(STRATA_NIC_ERROR_REMOTE_INVALID, "remote_invalid", "the peer did not understand a request") \
     X(STRATA_NIC_ERROR_REMOTE_ACCESS, "remote_access", "the peer refused a key, range or rights") \
     X(STRATA_NIC_ERROR_REMOTE_OPERATION, "remote_operation", "the peer could not reach its memory") \
@@ -143,6 +183,9 @@ enum {
     STRATA_NIC_CHANNEL_OPEN = 1,
     STRATA_NIC_CHANNEL_VENDOR_OPCODES = 2,
     STRATA_NIC_CHANNEL_LOOPBACK = 4,
+    STRATA_NIC_CHANNEL_EXTENDED_OPCODES = 8,
+    STRATA_NIC_CHANNEL_PACKS = 16,
+    STRATA_NIC_CHANNEL_TWIN = 32,
 };
 
 /* Counters */
@@ -178,6 +221,11 @@ enum {
     STRATA_NIC_COUNTER_ACCESS_ERRORS = 28,
     STRATA_NIC_COUNTER_PAGE_MISSES = 29,
     STRATA_NIC_COUNTER_DMA_ERRORS = 30,
+    STRATA_NIC_COUNTER_PACKED_PUTS = 31,
+    STRATA_NIC_COUNTER_ORDER_MARKS = 32,
+    STRATA_NIC_COUNTER_EARLY_MARKS = 33,
+    STRATA_NIC_COUNTER_PATH_CHANGES = 34,
+    STRATA_NIC_COUNTER_DIRECT_REQUESTS = 35,
 };
 
 #define STRATA_NIC_EACH_COUNTER(X) \
@@ -211,8 +259,13 @@ enum {
     X(STRATA_NIC_COUNTER_INVALID_REQUESTS, "invalid_requests", "requests refused for their opcode, length or alignment") \
     X(STRATA_NIC_COUNTER_ACCESS_ERRORS, "access_errors", "requests refused for their key, range or rights") \
     X(STRATA_NIC_COUNTER_PAGE_MISSES, "page_misses", "reads of a page table") \
-    X(STRATA_NIC_COUNTER_DMA_ERRORS, "dma_errors", "reads that the bus failed")
-enum { STRATA_NIC_COUNTER_COUNT = 31 };
+    X(STRATA_NIC_COUNTER_DMA_ERRORS, "dma_errors", "reads that the bus failed") \
+    X(STRATA_NIC_COUNTER_PACKED_PUTS, "packed_puts", "puts that joined another's packet") \
+    X(STRATA_NIC_COUNTER_ORDER_MARKS, "order_marks", "packets sent to make a channel wait for its twin") \
+    X(STRATA_NIC_COUNTER_EARLY_MARKS, "early_marks", "such packets received before what they wait for, and asked for again") \
+    X(STRATA_NIC_COUNTER_PATH_CHANGES, "path_changes", "writes that waited for earlier ones to another memory") \
+    X(STRATA_NIC_COUNTER_DIRECT_REQUESTS, "direct_requests", "requests sent for a window or the application block")
+enum { STRATA_NIC_COUNTER_COUNT = 36 };
 
 struct strata_nic_head {
     uint8_t op;
@@ -228,6 +281,14 @@ struct strata_nic_transfer {
     uint32_t length;
 };
 
+struct strata_nic_strides {
+    uint64_t local_stride;
+    uint64_t remote_stride;
+    uint32_t blocks;
+    uint32_t reserved0;
+    uint64_t reserved1;
+};
+
 struct strata_nic_operands {
     uint64_t operand;
     uint64_t expected;
@@ -235,7 +296,7 @@ struct strata_nic_operands {
 
 struct strata_nic_status {
     uint16_t error_channel;
-    uint16_t reserved0;
+    uint16_t stored;
     uint32_t reserved1;
     uint32_t completed;
     uint16_t consumed;
@@ -256,7 +317,9 @@ struct strata_nic_queue_config {
     uint16_t domain;
     uint8_t ring_order;
     uint8_t epoch;
-    uint32_t reserved0;
+    uint8_t flags;
+    uint8_t reserved0;
+    uint16_t reserved1;
 };
 
 struct strata_nic_region_config {

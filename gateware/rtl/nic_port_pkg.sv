@@ -49,4 +49,44 @@ package nic_port_pkg;
     line_t      data;
   } frame_beat_t;
 
+  // ---- The direct port, by which logic on the chip starts an operation with no queue and no
+  // descriptor. The core takes one request at a time, and gives its verdict before it takes the
+  // next. Those that it sends on one channel take effect in order, like a queue's.
+  typedef enum logic [1:0] {
+    DirectWrite,  // of 1 to 48 bytes
+    DirectRead,   // of 1 to 64 bytes
+    DirectAtomic,
+    DirectFetchingAtomic
+  } direct_e;
+
+  typedef struct packed {
+    direct_e      kind;
+    logic [3:0]   atomic;   // the ABI's operation, plus 8 for 32 bits
+    logic [6:0]   length;   // of a write or a read
+    // A counted write gives no result. It adds to `stored` in a queue's status, and any error goes
+    // there too.
+    logic         counted;
+    logic [9:0]   queue_id;
+    logic [7:0]   epoch;
+    logic [7:0]   ticket;   // comes back in the result
+    logic [15:0]  domain;
+    logic [15:0]  channel;
+    logic [31:0]  key;
+    logic [63:0]  address;
+    logic [383:0] body;     // a write's data, or the ABI's operands
+  } direct_request_t;
+
+  // With neither, the request was sent.
+  typedef struct packed {
+    logic       busy;   // its channel is full: offer it again, or another first
+    logic [3:0] error;  // it was refused, and has no result
+  } direct_verdict_t;
+
+  // Whoever asks must have room for the result, so there is no ready.
+  typedef struct packed {
+    logic [7:0] ticket;
+    logic [3:0] error;
+    line_t      data;  // from lane 0: what was read, or an atomic's old value; then zeros
+  } direct_result_t;
+
 endpackage

@@ -132,6 +132,7 @@ module nic_registers
         RegRegions: mmio_read_o <= 64'(Regions);
         RegStateBytes: mmio_read_o <= 64'(StateBytes);
         RegTime: mmio_read_o <= now_i;
+        RegOptions: mmio_read_o <= 64'(nic_options_pkg::Options);
         RegMac: mmio_read_o <= 64'(settings_o.mac);
         RegIp: mmio_read_o <= 64'(settings_o.ip);
         RegMtuOrder: mmio_read_o <= 64'(settings_o.mtu_order);

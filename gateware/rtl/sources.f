@@ -1,4 +1,5 @@
 gateware/abi/nic_abi_pkg.sv
+gateware/rtl/nic_options_pkg.sv
 gateware/rtl/nic_port_pkg.sv
 gateware/rtl/nic_wire_pkg.sv
 gateware/rtl/nic_pkg.sv

@@ -85,6 +85,7 @@ module nic_registers_tb
     if (resetting) begin
       words[RegIdentity/8] = 64'h1_4349_4e53;
       words[RegQueues/8] = 64'(Queues);
+      words[RegOptions/8] = 64'(nic_options_pkg::Options);
       words[RegChannels/8] = 64'(Channels);
       words[RegRegions/8] = 64'(Regions);
       words[RegStateBytes/8] = 64'(StateBytes);
