@@ -5,7 +5,9 @@
  * what was asked for, ENOMEM where RLIMIT_MEMLOCK is too low, EFAULT for memory that cannot be
  * pinned, and ENODEV once the card is gone; card.c words these and a few rarer ones. Any thread may
  * call any function, but calls of `ring` and `push` for one queue do not overlap. All that a
- * process holds is taken back when it ends. */
+ * process holds is taken back when it ends.
+ *
+ * A flag that needs an option which `info` does not list gives EINVAL. */
 #ifndef STRATA_TRANSPORTS_FPGA_DEVICE_H
 #define STRATA_TRANSPORTS_FPGA_DEVICE_H
 
@@ -55,7 +57,8 @@ struct strata_fpga_device_ops {
                            unsigned rights, struct strata_fpga_memory *memory);
     int (*deregister_memory)(struct strata_fpga_device *device, uint32_t key);
 
-    int (*open_queue)(struct strata_fpga_device *device, uint32_t ring_order,
+    /* `flags` are STRATA_NIC_QUEUE_*: a service mode and an order of completion. */
+    int (*open_queue)(struct strata_fpga_device *device, uint32_t ring_order, unsigned flags,
                       struct strata_fpga_queue *queue);
     void (*close_queue)(struct strata_fpga_device *device, struct strata_fpga_queue *queue);
 

@@ -129,9 +129,10 @@ static int deregister_memory(struct strata_fpga_device *device, uint32_t key)
     return ask(device, STRATA_IOCTL_DEREGISTER, &key);
 }
 
-static int open_queue(struct strata_fpga_device *device, uint32_t ring_order,
+static int open_queue(struct strata_fpga_device *device, uint32_t ring_order, unsigned flags,
                       struct strata_fpga_queue *queue)
 {
+    if (flags != 0) return EINVAL;
     struct strata_ioctl_queue request = {.ring_order = ring_order};
     int error = ask(device, STRATA_IOCTL_OPEN_QUEUE, &request);
     if (error != 0) return error;

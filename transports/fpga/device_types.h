@@ -19,6 +19,7 @@ struct strata_fpga_card_info {
     uint32_t mtu_order;
     uint32_t tick_cycles;
     uint32_t give_up_ticks;
+    uint32_t options; /* STRATA_NIC_OPTION_*: those that the card has and its kernel can grant */
 };
 
 struct strata_fpga_counters {
@@ -32,7 +33,8 @@ struct strata_fpga_memory {
     uint32_t key;
 };
 
-/* Consecutive channels. The Nth has the index `first` + N, and `first_qp` + N on the wire. */
+/* Consecutive channels. The Nth has the index `first` + N, and `first_qp` + N on the wire. With
+ * STRATA_NIC_OPTION_ORDERING, an even number of them start at an even index, and so are twins. */
 struct strata_fpga_channels {
     uint32_t first;
     uint32_t first_qp;
@@ -45,7 +47,7 @@ struct strata_fpga_peer {
     uint32_t qp;
     uint32_t send_psn; /* ours; the peer expects it */
     uint32_t receive_psn;
-    uint32_t flags; /* STRATA_NIC_CHANNEL_VENDOR_OPCODES, or 0 */
+    uint32_t flags; /* STRATA_NIC_CHANNEL_*, but not OPEN or LOOPBACK */
 };
 
 #endif

@@ -22,7 +22,7 @@ bool strata_fpga_queue_open(struct fpga_queue *queue, struct strata_reason *why)
 {
     struct strata_fpga_device *device = strata_fpga_card.device;
     *queue = (struct fpga_queue){.lock = PTHREAD_MUTEX_INITIALIZER};
-    int error = device->ops->open_queue(device, RING_ORDER, &queue->granted);
+    int error = device->ops->open_queue(device, RING_ORDER, 0, &queue->granted);
     return error == 0 ||
            strata_fpga_refuse(why, error, "queues",
                               STRATA_NIC_PAGE_BYTES + RING_GRANULES * STRATA_NIC_GRANULE_BYTES);

@@ -76,7 +76,7 @@ void Client::answer_member(const strata_sim_request &request, strata_sim_reply &
         kernel_->deregister_memory(user_, request.number);
         break;
     case STRATA_SIM_OPEN_QUEUE:
-        reply.number = kernel_->open_queue(user_, request.number, file);
+        reply.number = kernel_->open_queue(user_, request.number, request.queue_flags, file);
         break;
     case STRATA_SIM_CLOSE_QUEUE:
         kernel_->close_queue(user_, request.number);

@@ -45,6 +45,7 @@ void Kernel::probe(unsigned give_up_ticks)
     info_.mtu_order = registers_.read(STRATA_NIC_REG_MTU_ORDER);
     info_.tick_cycles = registers_.read(STRATA_NIC_REG_TICK_CYCLES);
     info_.give_up_ticks = registers_.read(STRATA_NIC_REG_GIVE_UP_TICKS);
+    info_.options = registers_.read(STRATA_NIC_REG_OPTIONS);
     queues_.resize(info_.queues);
     regions_.resize(info_.regions);
     channels_.resize(info_.channels);
@@ -53,6 +54,21 @@ void Kernel::probe(unsigned give_up_ticks)
 const strata_fpga_card_info &Kernel::info() const
 {
     return info_;
+}
+
+bool Kernel::has(unsigned option) const
+{
+    return info_.options & option;
+}
+
+// Those that a process may ask for.
+unsigned Kernel::channel_flags() const
+{
+    unsigned flags = STRATA_NIC_CHANNEL_VENDOR_OPCODES;
+    if (has(STRATA_NIC_OPTION_ORDERING))
+        flags |= STRATA_NIC_CHANNEL_EXTENDED_OPCODES | STRATA_NIC_CHANNEL_TWIN;
+    if (has(STRATA_NIC_OPTION_PACKING)) flags |= STRATA_NIC_CHANNEL_PACKS;
+    return flags;
 }
 
 strata_fpga_counters Kernel::read_counters()
@@ -112,10 +128,14 @@ void Kernel::leave(User &user)
 strata_fpga_channels Kernel::reserve_channels(const User &user, uint32_t count)
 {
     refuse_unless(user.domain && count > 0, EINVAL);
-    auto block =
-        std::search_n(channels_.begin(), channels_.end(), count, nullptr,
-                      [](const Channel &channel, std::nullptr_t) { return !channel.domain; });
-    refuse_unless(block != channels_.end(), ENOSPC);
+    auto block = channels_.begin();
+    for (;; ++block) {
+        block =
+            std::search_n(block, channels_.end(), count, nullptr,
+                          [](const Channel &channel, std::nullptr_t) { return !channel.domain; });
+        refuse_unless(block != channels_.end(), ENOSPC);
+        if (count % 2 != 0 || (block - channels_.begin()) % 2 == 0) break;
+    }
 
     // Never 0, since InfiniBand keeps the first two QPs for management.
     channel_generation_ = channel_generation_ % (QP_LIMIT / info_.channels - 1) + 1;
@@ -137,6 +157,10 @@ void Kernel::open_channel(const User &user, uint32_t index, const strata_fpga_pe
 {
     Channel &channel = channel_of(user, index);
     refuse_unless(channel.state == Channel::RESERVED, EBUSY);
+    refuse_unless((peer.flags & ~channel_flags()) == 0, EINVAL);
+    refuse_unless(!(peer.flags & STRATA_NIC_CHANNEL_TWIN) ||
+                      channels_[index ^ 1].domain == user.domain,
+                  EINVAL);
     bool loops_back = peer.ip == info_.ip;
     strata_nic_channel_config config{};
     config.peer_mac = loops_back ? info_.mac : peer.mac;
@@ -146,8 +170,7 @@ void Kernel::open_channel(const User &user, uint32_t index, const strata_fpga_pe
     config.send_psn = peer.send_psn;
     config.receive_psn = peer.receive_psn;
     config.domain = user.domain->number;
-    config.flags = (peer.flags & STRATA_NIC_CHANNEL_VENDOR_OPCODES) |
-                   (loops_back ? STRATA_NIC_CHANNEL_LOOPBACK : 0);
+    config.flags = peer.flags | (loops_back ? STRATA_NIC_CHANNEL_LOOPBACK : 0);
     registers_.set(STRATA_NIC_COMMAND_OPEN_CHANNEL, index, config);
     channel.state = Channel::OPEN;
 }

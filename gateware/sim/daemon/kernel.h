@@ -51,7 +51,7 @@ class Kernel
     void deregister_memory(const User &user, uint32_t key);
 
     // Returns the index. `memory` receives the file of the status page and the ring.
-    uint32_t open_queue(const User &user, uint32_t ring_order, File &memory);
+    uint32_t open_queue(const User &user, uint32_t ring_order, unsigned flags, File &memory);
     void close_queue(const User &user, uint32_t index);
 
     // A write to a doorbell page that the user has not mapped goes nowhere.
@@ -76,6 +76,8 @@ class Kernel
         enum { RESERVED, OPEN, CLOSED } state = RESERVED;
     };
 
+    bool has(unsigned option) const;
+    unsigned channel_flags() const;
     uint64_t build_page_table(uint64_t address, uint64_t size, unsigned page_order);
     void revoke_region(uint32_t index);
     void revoke_queue(uint32_t index);

@@ -18,6 +18,7 @@ namespace
 constexpr uint64_t PAGE = STRATA_NIC_PAGE_BYTES;
 constexpr unsigned SMALLEST_PAGE_ORDER = 12, LARGEST_PAGE_ORDER = 30;
 constexpr unsigned SMALLEST_RING_ORDER = 2, LARGEST_RING_ORDER = 15;
+constexpr unsigned QUEUE_FLAGS = STRATA_NIC_QUEUE_UNRELIABLE | STRATA_NIC_QUEUE_ISSUE_ORDER;
 constexpr uint64_t ENTRIES_PER_LINE = STRATA_NIC_LINE_BYTES / sizeof(uint64_t);
 constexpr size_t POSTED_WRITES = 256; // that a bus holds before it stalls the CPU
 
@@ -111,11 +112,12 @@ void Kernel::deregister_memory(const User &user, uint32_t key)
     unmap_revoked();
 }
 
-uint32_t Kernel::open_queue(const User &user, uint32_t ring_order, File &memory)
+uint32_t Kernel::open_queue(const User &user, uint32_t ring_order, unsigned flags, File &memory)
 {
     refuse_unless(user.domain && ring_order >= SMALLEST_RING_ORDER &&
                       ring_order <= LARGEST_RING_ORDER,
                   EINVAL);
+    refuse_unless((flags & ~(has(STRATA_NIC_OPTION_ORDERING) ? QUEUE_FLAGS : 0)) == 0, EINVAL);
     uint32_t index = first_free(queues_);
     size_t size = round_up(PAGE + (uint64_t{STRATA_NIC_GRANULE_BYTES} << ring_order), PAGE);
     memory = File::anonymous(size);
@@ -132,6 +134,7 @@ uint32_t Kernel::open_queue(const User &user, uint32_t ring_order, File &memory)
     config.domain = user.domain->number;
     config.ring_order = ring_order;
     config.epoch = queue.epoch;
+    config.flags = flags;
     registers_.set(STRATA_NIC_COMMAND_SET_QUEUE, index, config);
     return index;
 }

@@ -148,13 +148,14 @@ static size_t queue_bytes(uint32_t ring_order)
     return STRATA_NIC_PAGE_BYTES + ((size_t)STRATA_NIC_GRANULE_BYTES << ring_order);
 }
 
-static int open_queue(struct strata_fpga_device *device, uint32_t ring_order,
+static int open_queue(struct strata_fpga_device *device, uint32_t ring_order, unsigned flags,
                       struct strata_fpga_queue *queue)
 {
+    struct strata_sim_request request = request_of(STRATA_SIM_OPEN_QUEUE, ring_order);
+    request.queue_flags = flags;
     struct strata_sim_reply reply;
     int file = -1;
-    int error =
-        exchange(simulated(device), request_of(STRATA_SIM_OPEN_QUEUE, ring_order), &reply, &file);
+    int error = exchange(simulated(device), request, &reply, &file);
     if (error != 0) return error;
     *queue = (struct strata_fpga_queue){.index = reply.number,
                                         .ring_order = ring_order,

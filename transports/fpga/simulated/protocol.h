@@ -58,6 +58,7 @@ struct strata_sim_request {
         struct strata_fpga_secret secret;
         struct strata_fpga_peer peer;
         struct strata_sim_range range;
+        uint32_t queue_flags;
     };
 };
 
