@@ -63,6 +63,59 @@ package nic_abi_pkg;
   localparam int unsigned PlainFrame = 'ha00;
   localparam int unsigned PlainFrameBytes = 'h600;
 
+  // Load/store windows
+  localparam int unsigned WindowSet = 'h580;
+  localparam int unsigned WindowReport = 'h588;
+  localparam int unsigned WindowCount = 'h40;
+  localparam int unsigned WindowBarBytes = 'h40000000;
+  localparam int unsigned WindowBytes = 'h1000000;
+  localparam int unsigned WindowPanes = 'hf;
+  localparam int unsigned WindowPaneBytes = 'h100000;
+  localparam int unsigned WindowAims = 'hf00000;
+  localparam int unsigned WindowCredits = 'h40;
+
+  // Flags of a binding
+  localparam logic [7:0] BindingHost = 8'h1;
+  localparam logic [7:0] BindingOnChip = 8'h2;
+
+  // The application block
+  localparam int unsigned ApplicationPages = 'h200000;
+  localparam int unsigned ApplicationBytes = 'h200000;
+  localparam int unsigned ApplicationIdentity = 'h200000;
+  localparam int unsigned ApplicationTemplate = 'h1;
+  localparam int unsigned ApplicationCollectives = 'h2;
+
+  // The collectives application
+  localparam int unsigned GroupResult = 'h200008;
+  localparam int unsigned GroupSet = 'h200010;
+  localparam int unsigned GroupCount = 'h40;
+  localparam int unsigned GroupPages = 'h300000;
+  localparam int unsigned GroupBoxBytes = 'h1000;
+  localparam int unsigned GroupStart = 'h0;
+  localparam int unsigned GroupReport = 'h0;
+  localparam int unsigned GroupElement = 'h40;
+  localparam int unsigned GroupStep = 'h100;
+  localparam int unsigned GroupElements = 'h4;
+  localparam int unsigned GroupSteps = 'h20;
+  localparam int unsigned GroupBoxes = 'h10;
+
+  // Steps of a group
+  localparam logic [7:0] StepNothing = 8'h0;
+  localparam logic [7:0] StepSend = 8'h1;
+  localparam logic [7:0] StepCombine = 8'h2;
+  localparam logic [7:0] StepTake = 8'h3;
+  localparam logic [7:0] StepLast = 8'h80;
+
+  // Reductions of a group
+  localparam logic [2:0] ReduceSum = 3'h0;
+  localparam logic [2:0] ReduceAnd = 3'h1;
+  localparam logic [2:0] ReduceOr = 3'h2;
+  localparam logic [2:0] ReduceXor = 3'h3;
+  localparam logic [2:0] ReduceMin = 3'h4;
+  localparam logic [2:0] ReduceMax = 3'h5;
+  localparam logic [2:0] ReduceSignedMin = 3'h6;
+  localparam logic [2:0] ReduceSignedMax = 3'h7;
+
   // Commands
   localparam logic [3:0] CommandSetQueue = 4'h1;
   localparam logic [3:0] CommandSetRegion = 4'h2;
@@ -179,7 +232,10 @@ package nic_abi_pkg;
   localparam int unsigned CounterEarlyMarks = 'h21;
   localparam int unsigned CounterPathChanges = 'h22;
   localparam int unsigned CounterDirectRequests = 'h23;
-  localparam int unsigned CounterCount = 36;
+  localparam int unsigned CounterWindowStores = 'h24;
+  localparam int unsigned CounterWindowDrops = 'h25;
+  localparam int unsigned CounterApplicationEvents = 'h26;
+  localparam int unsigned CounterCount = 39;
   /* verilator lint_on UNUSEDPARAM */
 
   typedef struct packed {
@@ -280,4 +336,44 @@ package nic_abi_pkg;
     logic [31:0] peer_qp;
     logic [31:0] peer_ip;
   } channel_report_t;
+
+  typedef struct packed {
+    logic [7:0] reserved0;
+    logic [7:0] epoch;
+    logic [15:0] queue_index;
+    logic [15:0] domain;
+    logic [7:0] flags;
+    logic [7:0] index;
+  } binding_t;
+
+  typedef struct packed {
+    logic [31:0] key;
+    logic [15:0] base;
+    logic [15:0] channel;
+  } aim_t;
+
+  typedef struct packed {
+    logic [31:0] key;
+    logic [15:0] channel;
+    logic [7:0] box;
+    logic [7:0] action;
+  } group_step_t;
+
+  typedef struct packed {
+    logic [31:0] reserved1;
+    logic [7:0] reserved0;
+    logic [7:0] mismatch;
+    logic [15:0] round;
+    logic [63:0] element3;
+    logic [63:0] element2;
+    logic [63:0] element1;
+    logic [63:0] element0;
+  } group_result_t;
+
+  typedef struct packed {
+    logic [31:0] reserved0;
+    logic [7:0] waits;
+    logic [7:0] step;
+    logic [15:0] round;
+  } group_report_t;
 endpackage

@@ -77,6 +77,71 @@ enum {
     STRATA_NIC_PLAIN_FRAME_BYTES = 0x600,
 };
 
+/* Load/store windows */
+enum {
+    STRATA_NIC_WINDOW_SET = 0x580,
+    STRATA_NIC_WINDOW_REPORT = 0x588,
+    STRATA_NIC_WINDOW_COUNT = 0x40,
+    STRATA_NIC_WINDOW_BAR_BYTES = 0x40000000,
+    STRATA_NIC_WINDOW_BYTES = 0x1000000,
+    STRATA_NIC_WINDOW_PANES = 15,
+    STRATA_NIC_WINDOW_PANE_BYTES = 0x100000,
+    STRATA_NIC_WINDOW_AIMS = 0xf00000,
+    STRATA_NIC_WINDOW_CREDITS = 0x40,
+};
+
+/* Flags of a binding */
+enum {
+    STRATA_NIC_BINDING_HOST = 1,
+    STRATA_NIC_BINDING_ON_CHIP = 2,
+};
+
+/* The application block */
+enum {
+    STRATA_NIC_APPLICATION_PAGES = 0x200000,
+    STRATA_NIC_APPLICATION_BYTES = 0x200000,
+    STRATA_NIC_APPLICATION_IDENTITY = 0x200000,
+    STRATA_NIC_APPLICATION_TEMPLATE = 1,
+    STRATA_NIC_APPLICATION_COLLECTIVES = 2,
+};
+
+/* The collectives application */
+enum {
+    STRATA_NIC_GROUP_RESULT = 0x200008,
+    STRATA_NIC_GROUP_SET = 0x200010,
+    STRATA_NIC_GROUP_COUNT = 0x40,
+    STRATA_NIC_GROUP_PAGES = 0x300000,
+    STRATA_NIC_GROUP_BOX_BYTES = 0x1000,
+    STRATA_NIC_GROUP_START = 0,
+    STRATA_NIC_GROUP_REPORT = 0,
+    STRATA_NIC_GROUP_ELEMENT = 0x40,
+    STRATA_NIC_GROUP_STEP = 0x100,
+    STRATA_NIC_GROUP_ELEMENTS = 4,
+    STRATA_NIC_GROUP_STEPS = 32,
+    STRATA_NIC_GROUP_BOXES = 16,
+};
+
+/* Steps of a group */
+enum {
+    STRATA_NIC_STEP_NOTHING = 0,
+    STRATA_NIC_STEP_SEND = 1,
+    STRATA_NIC_STEP_COMBINE = 2,
+    STRATA_NIC_STEP_TAKE = 3,
+    STRATA_NIC_STEP_LAST = 0x80,
+};
+
+/* Reductions of a group */
+enum {
+    STRATA_NIC_REDUCE_SUM = 0,
+    STRATA_NIC_REDUCE_AND = 1,
+    STRATA_NIC_REDUCE_OR = 2,
+    STRATA_NIC_REDUCE_XOR = 3,
+    STRATA_NIC_REDUCE_MIN = 4,
+    STRATA_NIC_REDUCE_MAX = 5,
+    STRATA_NIC_REDUCE_SIGNED_MIN = 6,
+    STRATA_NIC_REDUCE_SIGNED_MAX = 7,
+};
+
 /* Commands */
 enum {
     STRATA_NIC_COMMAND_SET_QUEUE = 1,
@@ -226,6 +291,9 @@ enum {
     STRATA_NIC_COUNTER_EARLY_MARKS = 33,
     STRATA_NIC_COUNTER_PATH_CHANGES = 34,
     STRATA_NIC_COUNTER_DIRECT_REQUESTS = 35,
+    STRATA_NIC_COUNTER_WINDOW_STORES = 36,
+    STRATA_NIC_COUNTER_WINDOW_DROPS = 37,
+    STRATA_NIC_COUNTER_APPLICATION_EVENTS = 38,
 };
 
 #define STRATA_NIC_EACH_COUNTER(X) \
@@ -264,8 +332,11 @@ enum {
     X(STRATA_NIC_COUNTER_ORDER_MARKS, "order_marks", "packets sent to make a channel wait for its twin") \
     X(STRATA_NIC_COUNTER_EARLY_MARKS, "early_marks", "such packets received before what they wait for, and asked for again") \
     X(STRATA_NIC_COUNTER_PATH_CHANGES, "path_changes", "writes that waited for earlier ones to another memory") \
-    X(STRATA_NIC_COUNTER_DIRECT_REQUESTS, "direct_requests", "requests sent for a window or the application block")
-enum { STRATA_NIC_COUNTER_COUNT = 36 };
+    X(STRATA_NIC_COUNTER_DIRECT_REQUESTS, "direct_requests", "requests sent for a window or the application block") \
+    X(STRATA_NIC_COUNTER_WINDOW_STORES, "window_stores", "stores that the BAR of windows took") \
+    X(STRATA_NIC_COUNTER_WINDOW_DROPS, "window_drops", "stores that it dropped: a closed window, or no credit") \
+    X(STRATA_NIC_COUNTER_APPLICATION_EVENTS, "application_events", "the application's choice; for the collectives, rounds finished")
+enum { STRATA_NIC_COUNTER_COUNT = 39 };
 
 struct strata_nic_head {
     uint8_t op;
@@ -364,6 +435,46 @@ struct strata_nic_channel_report {
     uint16_t domain;
     uint8_t flags;
     uint8_t error;
+};
+
+struct strata_nic_binding {
+    uint8_t index;
+    uint8_t flags;
+    uint16_t domain;
+    uint16_t queue_index;
+    uint8_t epoch;
+    uint8_t reserved0;
+};
+
+struct strata_nic_aim {
+    uint16_t channel;
+    uint16_t base;
+    uint32_t key;
+};
+
+struct strata_nic_group_step {
+    uint8_t action;
+    uint8_t box;
+    uint16_t channel;
+    uint32_t key;
+};
+
+struct strata_nic_group_result {
+    uint64_t element0;
+    uint64_t element1;
+    uint64_t element2;
+    uint64_t element3;
+    uint16_t round;
+    uint8_t mismatch;
+    uint8_t reserved0;
+    uint32_t reserved1;
+};
+
+struct strata_nic_group_report {
+    uint16_t round;
+    uint8_t step;
+    uint8_t waits;
+    uint32_t reserved0;
 };
 
 #endif
