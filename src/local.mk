@@ -13,6 +13,11 @@ libstrata_la_SOURCES = \
 	src/base/message.h \
 	src/base/settings.c \
 	src/base/settings.h \
+	src/base/source.c \
+	src/base/source.h \
+	src/base/source_addr2line.c \
+	src/base/source_libdw.c \
+	src/base/source_readers.h \
 	src/base/system.c \
 	src/base/system.h \
 	src/base/text.c \
@@ -37,6 +42,7 @@ libstrata_la_SOURCES = \
 	src/collectives/steps.h \
 	src/core/active_set.c \
 	src/core/active_set.h \
+	src/core/call.h \
 	src/core/condition.c \
 	src/core/condition.h \
 	src/core/context.c \
@@ -62,6 +68,8 @@ libstrata_la_SOURCES = \
 	src/core/incoherent.h \
 	src/core/job.c \
 	src/core/job.h \
+	src/core/ledger.c \
+	src/core/ledger.h \
 	src/core/lock.c \
 	src/core/lock.h \
 	src/core/mailbox.c \
@@ -86,10 +94,13 @@ libstrata_la_SOURCES = \
 	src/core/split.h \
 	src/core/stall.c \
 	src/core/stall.h \
+	src/core/strides.h \
 	src/core/team.c \
 	src/core/team.h \
 	src/core/tree.c \
 	src/core/tree.h \
+	src/core/watch.c \
+	src/core/watch.h \
 	src/core/window.c \
 	src/core/window.h \
 	transports/catalog.c \

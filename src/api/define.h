@@ -7,6 +7,8 @@
 /* The generic forms are macros with the names of routines that are defined here. */
 #define STRATA_SHMEM_GENERIC_H
 
+#include "core/call.h"
+
 #include <shmemx.h>
 
 #define STRATA_EXPORT __attribute__((visibility("default")))
@@ -16,6 +18,16 @@
     STRATA_EXPORT result name parameters __attribute__((weak, alias("p" #name))); \
     STRATA_EXPORT __attribute__((aligned(64))) result p##name parameters
 #define ROUTINE (&__func__[1])
+
+/* Notes the call and shows it to the tools; see core/call.h. */
+#define WATCH(...)        \
+    STRATA_NOTE(ROUTINE); \
+    STRATA_WATCH(__VA_ARGS__)
+
+/* For a family of routines: the work and its STRATA_WATCH are compiled once, in a SHARED function,
+ * which the entry point calls through NOTED. */
+#define SHARED static __attribute__((noinline))
+#define NOTED(call) (STRATA_NOTE(ROUTINE), call)
 
 #define SPREAD(...) __VA_ARGS__
 

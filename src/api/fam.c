@@ -24,18 +24,21 @@ static struct shmem_space *enter(const char *routine, shmem_space_t handle)
 
 API(int, shmemx_space_persist, (shmem_space_t space))
 {
+    WATCH(STRATA_CALL_SPACE_PERSIST, .space = space);
     struct shmem_space *found = enter(ROUTINE, space);
     return !found || !strata_space_persist(found, strata_space_error());
 }
 
 API(int, shmemx_space_set_root, (shmem_space_t space, void *ptr))
 {
+    WATCH(STRATA_CALL_SPACE_PERSIST, .space = space, .source = ptr);
     struct shmem_space *found = enter(ROUTINE, space);
     return !found || !strata_space_set_root(found, ptr, strata_space_error());
 }
 
 API(void *, shmemx_space_root, (shmem_space_t space))
 {
+    WATCH(STRATA_CALL_QUERY, .space = space);
     const struct shmem_space *found = owned(ROUTINE, space);
     return found && found->root != STRATA_NO_OFFSET ? found->region->extent.base + found->root
                                                     : NULL;
@@ -44,12 +47,14 @@ API(void *, shmemx_space_root, (shmem_space_t space))
 /* One instruction does the work of both, and never loses a store. */
 API(void, shmemx_space_publish, (const void *ptr, size_t size))
 {
+    WATCH(STRATA_CALL_QUERY);
     strata_job_require(ROUTINE);
     strata_incoherent_flush(ROUTINE, ptr, size);
 }
 
 API(void, shmemx_space_refresh, (const void *ptr, size_t size))
 {
+    WATCH(STRATA_CALL_QUERY);
     strata_job_require(ROUTINE);
     strata_incoherent_flush(ROUTINE, ptr, size);
 }

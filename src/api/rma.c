@@ -12,8 +12,8 @@
 #define DEFINE_SIGNALLING(T, width, name, completion) \
     CTX_API(void, name, \
         (T *dest, const T *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe), \
-        strata_put_signal(ROUTINE, ctx, dest, source, strata_product(nelems, width), sig_addr, signal, \
-                          sig_op, pe, completion);)
+        strata_put_signal(STRATA_ORIGIN(ROUTINE), ctx, dest, source, \
+                          strata_product(nelems, width), sig_addr, signal, sig_op, pe, completion);)
 
 #define DEFINE_TRANSFERS(T, width, put_name, get_name) \
     DEFINE_CONTIGUOUS(T, width, put_name, put) \
@@ -23,11 +23,13 @@
 
 #define DEFINE_STRIDED(T, width, elements, blocks, verb) \
     CTX_API(void, elements, (T *dest, const T *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe), \
-        strata_##verb##_strided(ROUTINE, ctx, dest, source, \
+        STRATA_NOTE(ROUTINE); \
+        strata_##verb##_strided(ctx, dest, source, \
                                 (struct strata_strides){dst, sst, 1, nelems, width}, pe);) \
     CTX_API(void, blocks, \
         (T *dest, const T *source, ptrdiff_t dst, ptrdiff_t sst, size_t bsize, size_t nblocks, int pe), \
-        strata_##verb##_strided(ROUTINE, ctx, dest, source, \
+        STRATA_NOTE(ROUTINE); \
+        strata_##verb##_strided(ctx, dest, source, \
                                 (struct strata_strides){dst, sst, bsize, nblocks, width}, pe);)
 
 #define DEFINE_TYPED(T, N, A) \

@@ -2,10 +2,21 @@
 #include "api/define.h"
 #include "core/ending.h"
 #include "core/route.h"
+#include "core/watch.h"
+
+/* The checker comes first, so that the other tools see only calls that it has passed. */
+static const struct strata_tool *const tools[] = {NULL};
+
+static void start(int thread_level, bool implicit_end)
+{
+    STRATA_WATCH(STRATA_CALL_INIT, .arguments = {thread_level, implicit_end});
+    strata_job_start(strata_note.routine, thread_level, implicit_end);
+    strata_watch_open(tools);
+}
 
 API(void, shmem_init, (void))
 {
-    strata_job_start(ROUTINE, SHMEM_THREAD_SINGLE, false);
+    NOTED(start(SHMEM_THREAD_SINGLE, false));
 }
 
 API(int, shmem_init_thread, (int requested, int *provided))
@@ -13,7 +24,7 @@ API(int, shmem_init_thread, (int requested, int *provided))
     if (requested < SHMEM_THREAD_SINGLE || requested > SHMEM_THREAD_MULTIPLE)
         strata_fatal(ROUTINE, "thread level %d is unknown; use a SHMEM_THREAD_ constant",
                      requested);
-    strata_job_start(ROUTINE, requested, false);
+    NOTED(start(requested, false));
     if (provided) *provided = strata_job.thread_level;
     return 0;
 }
@@ -21,12 +32,14 @@ API(int, shmem_init_thread, (int requested, int *provided))
 API(void, start_pes, (int npes))
 {
     (void)npes;
-    strata_job_start(ROUTINE, SHMEM_THREAD_SINGLE, true);
+    NOTED(start(SHMEM_THREAD_SINGLE, true));
 }
 
 API(void, shmem_finalize, (void))
 {
+    WATCH(STRATA_CALL_FINALIZE, .team = SHMEM_TEAM_WORLD);
     strata_job_finish(ROUTINE);
+    strata_watch_close();
 }
 
 API(_Noreturn void, shmem_global_exit, (int status))
@@ -85,8 +98,8 @@ API(void, shmem_info_get_name, (char *name))
     memcpy(name, SHMEM_VENDOR_STRING, sizeof SHMEM_VENDOR_STRING);
 }
 
-/* The specification leaves this to a profiler that replaces it. */
+/* Only tools give this a meaning. */
 API(void, shmem_pcontrol, (int level, ...))
 {
-    (void)level;
+    WATCH(STRATA_CALL_PCONTROL, .arguments = {level});
 }

@@ -15,36 +15,48 @@ static int refuse(const char *what)
 #define NO_TEAM "the team is SHMEM_TEAM_INVALID"
 #define NO_SPACE "the space is SHMEM_SPACE_INVALID"
 
-#define DEFINE_CREATE(name)                                                                     \
-    API(int, name, (shmem_team_t team, shmem_space_config_t config, shmem_space_t * space))     \
-    {                                                                                           \
-        struct shmem_team *members = strata_team_enter(ROUTINE, team);                          \
-        *space =                                                                                \
-            members ? strata_space_create(members, &config, NULL, strata_space_error()) : NULL; \
-        return members ? *space == SHMEM_SPACE_INVALID : refuse(NO_TEAM);                       \
-    }
-DEFINE_CREATE(shmem_space_create)
-DEFINE_CREATE(shmem_create_spaces)
+SHARED int create(shmem_team_t team, const shmem_space_config_t *config, shmem_space_t *space)
+{
+    STRATA_WATCH(STRATA_CALL_SPACE_CREATE, .team = team, .config = config);
+    struct shmem_team *members = strata_team_enter(strata_note.routine, team);
+    watched.result = *space =
+        members ? strata_space_create(members, config, NULL, strata_space_error()) : NULL;
+    return members ? *space == SHMEM_SPACE_INVALID : refuse(NO_TEAM);
+}
+
+API(int, shmem_space_create, (shmem_team_t team, shmem_space_config_t config, shmem_space_t *space))
+{
+    return NOTED(create(team, &config, space));
+}
+
+API(int, shmem_create_spaces,
+    (shmem_team_t team, shmem_space_config_t config, shmem_space_t *space))
+{
+    return NOTED(create(team, &config, space));
+}
 
 /* A failure leaves each PE with the handle that it passed. */
 API(int, shmem_space_attach, (shmem_team_t team, shmem_space_t *space))
 {
+    WATCH(STRATA_CALL_SPACE_ATTACH, .team = team, .space = *space);
     struct shmem_team *members = strata_team_enter(ROUTINE, team);
     if (!members) return refuse(NO_TEAM);
     struct shmem_space *attached =
         strata_space_attach(members, strata_space_of(ROUTINE, *space), strata_space_error());
-    if (attached) *space = strata_space_handle(attached);
+    if (attached) watched.result = *space = strata_space_handle(attached);
     return attached == NULL;
 }
 
 API(void, shmem_space_destroy, (shmem_space_t space))
 {
+    WATCH(STRATA_CALL_SPACE_DESTROY, .space = space);
     struct shmem_space *found = strata_space_of(ROUTINE, space);
     if (found && !found->is_partition) strata_space_destroy(ROUTINE, found);
 }
 
 API(int, shmem_space_get_team, (shmem_space_t space, shmem_team_t *team))
 {
+    WATCH(STRATA_CALL_QUERY, .space = space);
     const struct shmem_space *found = strata_space_of(ROUTINE, space);
     *team = found ? strata_team_handle(found->team) : SHMEM_TEAM_INVALID;
     return found ? 0 : refuse(NO_SPACE);
@@ -52,6 +64,7 @@ API(int, shmem_space_get_team, (shmem_space_t space, shmem_team_t *team))
 
 API(int, shmem_space_get_config, (shmem_space_t space, shmem_space_config_t *config))
 {
+    WATCH(STRATA_CALL_QUERY, .space = space);
     const struct shmem_space *found = strata_space_of(ROUTINE, space);
     if (!found) return refuse(NO_SPACE);
     *config = found->config;
@@ -62,15 +75,17 @@ API(int, shmem_space_get_config, (shmem_space_t space, shmem_space_config_t *con
 API(int, shmem_space_create_ctx,
     (shmem_team_t team, shmem_space_t space, long options, shmem_ctx_t *ctx))
 {
+    WATCH(STRATA_CALL_CTX_CREATE, .team = team, .space = space, .arguments = {options});
     struct shmem_team *members = strata_team_of(ROUTINE, team);
     strata_space_of(ROUTINE, space);
     *ctx = members ? strata_ctx_create(members, options, strata_space_error()) : SHMEM_CTX_INVALID;
-
+    watched.result = *ctx;
     return members ? *ctx == SHMEM_CTX_INVALID : refuse(NO_TEAM);
 }
 
 API(int, shmem_ctx_set_space, (shmem_space_t space, shmem_ctx_t ctx))
 {
+    WATCH(STRATA_CALL_CTX_BIND, .ctx = ctx, .space = space);
     strata_space_of(ROUTINE, space);
     return strata_ctx_of(ROUTINE, ctx) ? 0 : refuse("the context is SHMEM_CTX_INVALID");
 }
@@ -82,6 +97,7 @@ API(const char *, shmemx_space_error, (void))
 
 API(int, shmemx_space_get_usage, (shmem_space_t space, size_t *used, size_t *largest_free))
 {
+    WATCH(STRATA_CALL_QUERY, .space = space);
     struct shmem_space *found = strata_space_of(ROUTINE, space);
     if (!found) return refuse(NO_SPACE);
     if (!found->team) {
@@ -98,6 +114,7 @@ API(int, shmemx_space_get_usage, (shmem_space_t space, size_t *used, size_t *lar
 
 API(size_t, shmemx_space_available, (shmem_space_kind_t kind))
 {
+    WATCH(STRATA_CALL_QUERY);
     strata_job_require(ROUTINE);
     if (kind == SHMEM_SPACE_KIND_FAM) return strata_fam_available();
     struct strata_nodes nodes = strata_kinds_nodes(kind, kind == SHMEM_SPACE_KIND_DEFAULT);
@@ -112,6 +129,7 @@ API(shmem_space_t, shmemx_space_of, (const void *ptr))
 
 API(size_t, shmemx_space_offset, (shmem_space_t space, const void *ptr))
 {
+    WATCH(STRATA_CALL_QUERY, .space = space);
     const struct shmem_space *found = strata_space_of(ROUTINE, space);
     if (found && strata_space_holding(ptr) == found)
         return strata_extent_offset(&found->region->extent, ptr);
@@ -121,6 +139,7 @@ API(size_t, shmemx_space_offset, (shmem_space_t space, const void *ptr))
 
 API(void *, shmemx_space_address, (shmem_space_t space, size_t offset))
 {
+    WATCH(STRATA_CALL_QUERY, .space = space);
     const struct shmem_space *found = strata_space_of(ROUTINE, space);
     if (found && offset < found->region->extent.size) return found->region->extent.base + offset;
     strata_refuse(strata_space_error(),

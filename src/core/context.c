@@ -27,6 +27,14 @@ struct shmem_ctx *strata_ctx_of(const char *routine, shmem_ctx_t handle)
     return handle;
 }
 
+struct shmem_ctx *strata_ctx_require(const char *routine, shmem_ctx_t handle)
+{
+    struct shmem_ctx *ctx = strata_ctx_of(routine, handle);
+    if (!ctx)
+        strata_fatal(routine, "the context is SHMEM_CTX_INVALID; check that creating it succeeded");
+    return ctx;
+}
+
 int strata_ctx_check_pe(const char *routine, const struct shmem_ctx *ctx, int pe)
 {
     if (pe < 0 || pe >= ctx->group.size)

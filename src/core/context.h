@@ -30,6 +30,9 @@ STRATA_INLINE int strata_ctx_world_pe(shmem_ctx_t ctx, int pe)
 /* NULL for SHMEM_CTX_INVALID; fatal for any other handle that is not a live context. */
 struct shmem_ctx *strata_ctx_of(const char *routine, shmem_ctx_t handle);
 
+/* The same, and fatal for SHMEM_CTX_INVALID too. */
+struct shmem_ctx *strata_ctx_require(const char *routine, shmem_ctx_t handle);
+
 /* Fatal unless `pe` is in the context's team. Returns its world number. */
 int strata_ctx_check_pe(const char *routine, const struct shmem_ctx *ctx, int pe);
 

@@ -217,13 +217,13 @@ void strata_route_get_blocks(const struct strata_route *route, char *dest,
 
 void *strata_route_pointer(const void *address, int pe)
 {
-    char *mapped;
-    if (strata_route_bytes(address, 1, pe, &mapped)) return mapped;
+    const struct strata_region *region = strata_region_of(strata_lookup(address));
+    char *slice = region ? strata_region_slice(region, pe) : NULL;
+    if (slice) return slice + strata_extent_offset(&region->extent, address);
     bool is_pe = pe >= 0 && pe < strata_job.pe_count;
     if (!is_pe || !strata_job_is_neighbour(pe)) return NULL;
-    if (!strata_is_incoherent(address))
+    if (!region || !region->is_incoherent)
         return strata_image_is_constant(address, 1) ? (void *)address : NULL;
-    const struct strata_region *region = strata_region_of(strata_lookup(address));
     return region->slices[pe] ? region->slices[pe] + strata_extent_offset(&region->extent, address)
                               : NULL;
 }

@@ -7,7 +7,7 @@
 #include "transports/shm/access.h"
 
 /* The fast path. These find the target's address in this process. They fail where the operation
- * needs a closer look: it is for another node, near a region's end, or wrong. */
+ * needs a closer look: it is for another node, near a region's end, watched by a tool, or wrong. */
 STRATA_INLINE bool strata_route_scalar(const void *address, int pe, bool atomic, char **mapped)
 {
     const struct strata_region *region = strata_region_of(strata_lookup_candidate(address));
@@ -23,9 +23,9 @@ STRATA_INLINE bool strata_route_scalar(const void *address, int pe, bool atomic,
 
 STRATA_INLINE bool strata_route_bytes(const void *address, size_t size, int pe, char **mapped)
 {
-    const struct strata_region *region = strata_region_of(strata_lookup(address));
-    if (strata_unlikely(!region)) return false;
+    const struct strata_region *region = strata_region_of(strata_lookup_candidate(address));
     size_t offset = strata_extent_offset(&region->extent, address);
+    if (strata_unlikely(offset >= region->scalar_limit)) return false;
     char *slice = strata_region_slice(region, pe);
     if (strata_unlikely(!slice || size > region->extent.size - offset)) return false;
     *mapped = slice + offset;
@@ -35,9 +35,11 @@ STRATA_INLINE bool strata_route_bytes(const void *address, size_t size, int pe, 
 /* The local side of a transfer may be any memory. Where it is symmetric, it must fit its slice. */
 STRATA_INLINE bool strata_route_local(const void *address, size_t size)
 {
-    char *mapped;
-    return strata_likely(address) &&
-           (!strata_lookup(address) || strata_route_bytes(address, size, strata_job.pe, &mapped));
+    if (strata_unlikely(!address)) return false;
+    const struct strata_region *region = strata_region_of(strata_lookup_candidate(address));
+    size_t offset = strata_extent_offset(&region->extent, address);
+    return offset >= region->extent.size ||
+           (size <= region->extent.size - offset && strata_region_slice(region, strata_job.pe));
 }
 
 /* A symmetric object. One with no region is a constant of the program, at the address `offset`. */

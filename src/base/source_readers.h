@@ -1,0 +1,35 @@
+/* The two ways to read a file's debugging information. One thread at a time may use them. */
+#ifndef STRATA_BASE_SOURCE_READERS_H
+#define STRATA_BASE_SOURCE_READERS_H
+
+#include "base/source.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* `address` is the file's own, and lies inside the calling instruction. Each gives a line or else a
+ * function, or fails. */
+bool strata_source_by_libdw(const char *path, uintptr_t address, struct strata_source *source);
+bool strata_source_by_addr2line(const char *path, uintptr_t address, struct strata_source *source);
+
+static inline const char *strata_source_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* The C++ overloads are inlined into their callers, whose line is the one that matters. */
+static inline bool strata_source_is_ours(const char *path)
+{
+    return strstr(path, "shmem/overloads.h") != NULL;
+}
+
+static inline bool strata_source_set_line(struct strata_source *source, const char *path, long line)
+{
+    if (line > 0)
+        snprintf(source->text, sizeof source->text, "%.74s:%ld", strata_source_base_name(path),
+                 line);
+    return line > 0;
+}
+
+#endif
