@@ -39,6 +39,8 @@ package nic_abi_pkg;
   localparam int unsigned RegGiveUpTicks = 'h50;
   localparam int unsigned RegCommand = 'h58;
   localparam int unsigned RegOptions = 'h60;
+  localparam int unsigned RegNetwork = 'h68;
+  localparam int unsigned RegPorts = 'h70;
   localparam int unsigned RegRecord = 'h80;
   localparam int unsigned RegCounters = 'h100;
 
@@ -52,6 +54,16 @@ package nic_abi_pkg;
   localparam logic [15:0] OptionCongestion = 16'h40;
   localparam logic [15:0] OptionPacking = 16'h80;
   localparam logic [15:0] OptionLineGets = 16'h100;
+
+  // Flags of the network
+  localparam logic [2:0] NetworkEcn = 3'h1;
+  localparam logic [2:0] NetworkSendPauses = 3'h2;
+  localparam logic [2:0] NetworkObeyPauses = 3'h4;
+
+  // The state of a port
+  localparam logic [7:0] PortUp = 8'h1;
+  localparam logic [7:0] PortPaused = 8'h2;
+  localparam logic [7:0] PortStuck = 8'h4;
 
   // The plain port
   localparam int unsigned PlainEnable = 'h800;
@@ -194,6 +206,8 @@ package nic_abi_pkg;
   localparam logic [7:0] ChannelExtendedOpcodes = 8'h8;
   localparam logic [7:0] ChannelPacks = 8'h10;
   localparam logic [7:0] ChannelTwin = 8'h20;
+  localparam logic [7:0] ChannelSecondPort = 8'h40;
+  localparam logic [7:0] ChannelFailover = 8'h80;
 
   // Counters
   localparam int unsigned CounterDoorbells = 'h0;
@@ -235,7 +249,17 @@ package nic_abi_pkg;
   localparam int unsigned CounterWindowStores = 'h24;
   localparam int unsigned CounterWindowDrops = 'h25;
   localparam int unsigned CounterApplicationEvents = 'h26;
-  localparam int unsigned CounterCount = 39;
+  localparam int unsigned CounterSecondPortFrames = 'h27;
+  localparam int unsigned CounterPortMoves = 'h28;
+  localparam int unsigned CounterPortDrops = 'h29;
+  localparam int unsigned CounterDeferredResends = 'h2a;
+  localparam int unsigned CounterPausesSent = 'h2b;
+  localparam int unsigned CounterPausesReceived = 'h2c;
+  localparam int unsigned CounterCongestionMarks = 'h2d;
+  localparam int unsigned CounterNotificationsSent = 'h2e;
+  localparam int unsigned CounterNotificationsReceived = 'h2f;
+  localparam int unsigned CounterRateCuts = 'h30;
+  localparam int unsigned CounterCount = 49;
   /* verilator lint_on UNUSEDPARAM */
 
   typedef struct packed {

@@ -48,6 +48,8 @@ enum {
     STRATA_NIC_REG_GIVE_UP_TICKS = 0x50,
     STRATA_NIC_REG_COMMAND = 0x58,
     STRATA_NIC_REG_OPTIONS = 0x60,
+    STRATA_NIC_REG_NETWORK = 0x68,
+    STRATA_NIC_REG_PORTS = 0x70,
     STRATA_NIC_REG_RECORD = 0x80,
     STRATA_NIC_REG_COUNTERS = 0x100,
 };
@@ -63,6 +65,20 @@ enum {
     STRATA_NIC_OPTION_CONGESTION = 0x40,
     STRATA_NIC_OPTION_PACKING = 0x80,
     STRATA_NIC_OPTION_LINE_GETS = 0x100,
+};
+
+/* Flags of the network */
+enum {
+    STRATA_NIC_NETWORK_ECN = 1,
+    STRATA_NIC_NETWORK_SEND_PAUSES = 2,
+    STRATA_NIC_NETWORK_OBEY_PAUSES = 4,
+};
+
+/* The state of a port */
+enum {
+    STRATA_NIC_PORT_UP = 1,
+    STRATA_NIC_PORT_PAUSED = 2,
+    STRATA_NIC_PORT_STUCK = 4,
 };
 
 /* The plain port */
@@ -251,6 +267,8 @@ enum {
     STRATA_NIC_CHANNEL_EXTENDED_OPCODES = 8,
     STRATA_NIC_CHANNEL_PACKS = 16,
     STRATA_NIC_CHANNEL_TWIN = 32,
+    STRATA_NIC_CHANNEL_SECOND_PORT = 0x40,
+    STRATA_NIC_CHANNEL_FAILOVER = 0x80,
 };
 
 /* Counters */
@@ -294,6 +312,16 @@ enum {
     STRATA_NIC_COUNTER_WINDOW_STORES = 36,
     STRATA_NIC_COUNTER_WINDOW_DROPS = 37,
     STRATA_NIC_COUNTER_APPLICATION_EVENTS = 38,
+    STRATA_NIC_COUNTER_SECOND_PORT_FRAMES = 39,
+    STRATA_NIC_COUNTER_PORT_MOVES = 40,
+    STRATA_NIC_COUNTER_PORT_DROPS = 41,
+    STRATA_NIC_COUNTER_DEFERRED_RESENDS = 42,
+    STRATA_NIC_COUNTER_PAUSES_SENT = 43,
+    STRATA_NIC_COUNTER_PAUSES_RECEIVED = 44,
+    STRATA_NIC_COUNTER_CONGESTION_MARKS = 45,
+    STRATA_NIC_COUNTER_NOTIFICATIONS_SENT = 46,
+    STRATA_NIC_COUNTER_NOTIFICATIONS_RECEIVED = 47,
+    STRATA_NIC_COUNTER_RATE_CUTS = 48,
 };
 
 #define STRATA_NIC_EACH_COUNTER(X) \
@@ -335,8 +363,18 @@ enum {
     X(STRATA_NIC_COUNTER_DIRECT_REQUESTS, "direct_requests", "requests sent for a window or the application block") \
     X(STRATA_NIC_COUNTER_WINDOW_STORES, "window_stores", "stores that the BAR of windows took") \
     X(STRATA_NIC_COUNTER_WINDOW_DROPS, "window_drops", "stores that it dropped: a closed window, or no credit") \
-    X(STRATA_NIC_COUNTER_APPLICATION_EVENTS, "application_events", "the application's choice; for the collectives, rounds finished")
-enum { STRATA_NIC_COUNTER_COUNT = 39 };
+    X(STRATA_NIC_COUNTER_APPLICATION_EVENTS, "application_events", "the application's choice; for the collectives, rounds finished") \
+    X(STRATA_NIC_COUNTER_SECOND_PORT_FRAMES, "second_port_frames", "frames sent for port 1") \
+    X(STRATA_NIC_COUNTER_PORT_MOVES, "port_moves", "channels that changed ports because their peer was silent") \
+    X(STRATA_NIC_COUNTER_PORT_DROPS, "port_drops", "frames not sent: their port was down, stuck, or stalled with a full queue") \
+    X(STRATA_NIC_COUNTER_DEFERRED_RESENDS, "deferred_resends", "resends that broke off to wait for their port or their rate") \
+    X(STRATA_NIC_COUNTER_PAUSES_SENT, "pauses_sent", "pause frames, including those that end a pause") \
+    X(STRATA_NIC_COUNTER_PAUSES_RECEIVED, "pauses_received", "the same, while they are obeyed") \
+    X(STRATA_NIC_COUNTER_CONGESTION_MARKS, "congestion_marks", "packets with data that a switch had marked") \
+    X(STRATA_NIC_COUNTER_NOTIFICATIONS_SENT, "notifications_sent", "congestion notification packets") \
+    X(STRATA_NIC_COUNTER_NOTIFICATIONS_RECEIVED, "notifications_received", "the same, from a channel's peer") \
+    X(STRATA_NIC_COUNTER_RATE_CUTS, "rate_cuts", "times that a channel was slowed down")
+enum { STRATA_NIC_COUNTER_COUNT = 49 };
 
 struct strata_nic_head {
     uint8_t op;
