@@ -111,9 +111,10 @@ module nic_registers
   logic [47:0] counters_q[CounterCount];
   events_t events_q;
 
-  always_ff @(posedge clk_i) begin
-    events_q <= rst_i ? '0 : events_i;
-    for (int i = 0; i < CounterCount; i++) begin
+  always_ff @(posedge clk_i) events_q <= rst_i ? '0 : events_i;
+
+  for (genvar i = 0; i < CounterCount; i++) begin : gen_counter
+    always_ff @(posedge clk_i) begin
       if (rst_i) counters_q[i] <= '0;
       else if (events_q[i]) counters_q[i] <= counters_q[i] + 1'b1;
     end
