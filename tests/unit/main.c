@@ -7,6 +7,7 @@ int main(void)
         const char *name;
         void (*add)(TCase *tests);
     } suites[] = {{"allocator", add_allocator_tests},
+                  {"copy", add_copy_tests},
                   {"group", add_group_tests},
                   {"lookup", add_lookup_tests},
                   {"partitions", add_partitions_tests},

@@ -5,9 +5,14 @@ STRATA_INLINE void copy_each(char *dest, const char *source, struct strata_block
                              size_t size)
 {
 #pragma GCC unroll 4
-    for (size_t i = 0; i < blocks.count; i++)
-        memmove(dest + (ptrdiff_t)i * blocks.dest_stride,
-                source + (ptrdiff_t)i * blocks.source_stride, size);
+    for (size_t i = 0; i < blocks.count; i++) {
+        char *to = dest + (ptrdiff_t)i * blocks.dest_stride;
+        const char *from = source + (ptrdiff_t)i * blocks.source_stride;
+        if (size < STRATA_LONG_COPY)
+            memmove(to, from, size);
+        else
+            strata_copy_long(to, from, size);
+    }
 }
 
 void strata_shm_copy_blocks(char *dest, const char *source, const struct strata_blocks *blocks)

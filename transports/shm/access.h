@@ -2,6 +2,7 @@
 #ifndef STRATA_TRANSPORTS_SHM_ACCESS_H
 #define STRATA_TRANSPORTS_SHM_ACCESS_H
 
+#include "transports/shm/copy.h"
 #include "transports/transport.h"
 
 #include <string.h>
@@ -59,10 +60,13 @@ STRATA_INLINE bool strata_shm_copy_word(void *dest, const void *source, size_t s
 
 STRATA_INLINE void strata_shm_copy(void *dest, const void *source, size_t size)
 {
-    if (!strata_shm_copy_word(dest, source, size, 8) &&
-        !strata_shm_copy_word(dest, source, size, 4) &&
-        !strata_shm_copy_word(dest, source, size, 2))
+    if (strata_shm_copy_word(dest, source, size, 8) ||
+        strata_shm_copy_word(dest, source, size, 4) || strata_shm_copy_word(dest, source, size, 2))
+        return;
+    if (size < STRATA_LONG_COPY)
         memmove(dest, source, size);
+    else
+        strata_copy_long(dest, source, size);
 }
 
 /* `count` blocks of `size` bytes. Strides are in bytes. */

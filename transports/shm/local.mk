@@ -3,6 +3,8 @@ libstrata_la_SOURCES += \
 	transports/shm/access.h \
 	transports/shm/arena.c \
 	transports/shm/arena.h \
+	transports/shm/copy.c \
+	transports/shm/copy.h \
 	transports/shm/files.c \
 	transports/shm/files.h \
 	transports/shm/freeze.c \
