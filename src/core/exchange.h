@@ -15,6 +15,12 @@ STRATA_INLINE void strata_team_sync(struct shmem_team *team)
     if (team->node_count > 1) strata_leaders_reduce(team, NULL, &(struct strata_reduction){0});
 }
 
+STRATA_INLINE void strata_team_sync_during(struct shmem_team *team, struct strata_task task)
+{
+    strata_tree_sync_during(team, task);
+    if (team->node_count > 1) strata_leaders_reduce(team, NULL, &(struct strata_reduction){0});
+}
+
 STRATA_INLINE void strata_team_reduce(struct shmem_team *team, void *dest, const void *source,
                                       const struct strata_reduction *reduction)
 {

@@ -6,12 +6,22 @@
 #include "core/incoherent.h"
 #include "core/persist.h"
 
-static void barrier(const char *routine, const struct shmem_space *space)
+/* The allocator's records are private, so work on them alone can overlap the barrier. */
+static void barrier_during(const char *routine, const struct shmem_space *space,
+                           struct strata_task task)
 {
-    if (space->config.flags & SHMEM_SPACE_NO_SYNC) return;
+    if (space->config.flags & SHMEM_SPACE_NO_SYNC) {
+        if (task.run) task.run(task.argument);
+        return;
+    }
     space->team->routine = routine;
     strata_ctx_complete(&strata_default_ctx);
-    strata_team_sync(space->team);
+    strata_team_sync_during(space->team, task);
+}
+
+static void barrier(const char *routine, const struct shmem_space *space)
+{
+    barrier_during(routine, space, (struct strata_task){0});
 }
 
 static void explain_full(const char *routine, struct shmem_space *space, size_t size)
@@ -81,6 +91,40 @@ static bool can_allocate(const struct shmem_space *space, size_t alignment)
     return true;
 }
 
+struct request {
+    const char *routine;
+    struct shmem_space *space;
+    size_t size;
+    size_t alignment;
+    char *address;
+};
+
+static void take(void *argument)
+{
+    struct request *request = argument;
+    struct shmem_space *space = request->space;
+    pthread_mutex_lock(&space->allocator_lock);
+    size_t offset = strata_allocator_take(&space->allocator, request->size, request->alignment);
+    if (offset == STRATA_NO_OFFSET) {
+        explain_full(request->routine, space, request->size);
+    } else {
+        note_reach(space, offset + request->size);
+        request->address = space->region->extent.base + offset;
+    }
+    pthread_mutex_unlock(&space->allocator_lock);
+}
+
+static void release(void *argument)
+{
+    const struct request *request = argument;
+    struct shmem_space *space = request->space;
+    size_t offset = strata_extent_offset(&space->region->extent, request->address);
+    pthread_mutex_lock(&space->allocator_lock);
+    strata_allocator_release(&space->allocator, offset);
+    move_root(space, offset, request->size, 0, 0);
+    pthread_mutex_unlock(&space->allocator_lock);
+}
+
 void *strata_heap_allocate(const char *routine, struct shmem_space *space, size_t size,
                            size_t alignment, enum strata_contents contents)
 {
@@ -89,20 +133,16 @@ void *strata_heap_allocate(const char *routine, struct shmem_space *space, size_
         space->team->routine = routine;
         if (!strata_space_reserve_record(space, strata_space_error())) return NULL;
     }
-    pthread_mutex_lock(&space->allocator_lock);
-    size_t offset = strata_allocator_take(&space->allocator, size, alignment);
-    if (offset == STRATA_NO_OFFSET)
-        explain_full(routine, space, size);
-    else
-        note_reach(space, offset + size);
-    pthread_mutex_unlock(&space->allocator_lock);
-
-    char *address = offset == STRATA_NO_OFFSET ? NULL : space->region->extent.base + offset;
-    bool is_zeroed = address && contents == STRATA_ZEROED;
-    if (is_zeroed) fill(space, address, NULL, size);
+    struct request request = {routine, space, size, alignment, NULL};
+    if (contents != STRATA_ZEROED) {
+        barrier_during(routine, space, (struct strata_task){take, &request});
+        return request.address;
+    }
+    take(&request);
+    if (request.address) fill(space, request.address, NULL, size);
     barrier(routine, space);
-    if (is_zeroed && !fills_blocks(space)) flush(space, address, size);
-    return address;
+    if (request.address && !fills_blocks(space)) flush(space, request.address, size);
+    return request.address;
 }
 
 /* Checked before any barrier, so that one PE's mistake is reported instead of hanging the rest. */
@@ -132,13 +172,9 @@ void strata_heap_free(const char *routine, struct shmem_space *space, void *addr
 {
     if (!address) return;
     struct strata_allocation block = find_block(routine, space, address);
-    size_t offset = strata_extent_offset(&space->region->extent, address);
+    struct request request = {routine, space, block.size, block.alignment, address};
     flush(space, address, block.size);
-    barrier(routine, space);
-    pthread_mutex_lock(&space->allocator_lock);
-    strata_allocator_release(&space->allocator, offset);
-    move_root(space, offset, block.size, 0, 0);
-    pthread_mutex_unlock(&space->allocator_lock);
+    barrier_during(routine, space, (struct strata_task){release, &request});
 }
 
 void *strata_heap_resize(const char *routine, struct shmem_space *space, void *address, size_t size)

@@ -77,7 +77,7 @@ STRATA_INLINE void await(const struct shmem_team *team, struct strata_junction *
 }
 
 STRATA_INLINE void meet(struct shmem_team *team, void *dest, const void *source,
-                        const struct strata_reduction *reduction)
+                        const struct strata_reduction *reduction, struct strata_task meanwhile)
 {
     bool carrying = true;
     team->tree_rounds++;
@@ -94,6 +94,7 @@ STRATA_INLINE void meet(struct shmem_team *team, void *dest, const void *source,
         }
         bool is_top = team->local_count <= RADIX << (level * STRATA_TREE_RADIX_BITS);
         if (is_top && carrying) strata_wait_wake(&junction->arrivals, &junction->sleepers);
+        if (is_top && meanwhile.run) meanwhile.run(meanwhile.argument);
         if (is_top && !carrying) await(team, junction, goal);
         if (reduction && (is_top || carrying)) combine_parts(team, &meeting, dest, reduction);
         if (is_top) return;
@@ -102,13 +103,18 @@ STRATA_INLINE void meet(struct shmem_team *team, void *dest, const void *source,
 
 void strata_tree_sync(struct shmem_team *team)
 {
-    meet(team, NULL, NULL, NULL);
+    meet(team, NULL, NULL, NULL, (struct strata_task){0});
+}
+
+void strata_tree_sync_during(struct shmem_team *team, struct strata_task task)
+{
+    meet(team, NULL, NULL, NULL, task);
 }
 
 void strata_tree_reduce(struct shmem_team *team, void *dest, const void *source,
                         const struct strata_reduction *reduction)
 {
-    meet(team, dest, source, reduction);
+    meet(team, dest, source, reduction, (struct strata_task){0});
 }
 
 void strata_tree_post(struct shmem_team *team, const void *data, size_t size)

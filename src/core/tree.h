@@ -17,6 +17,14 @@ struct strata_reduction {
 /* Also makes this PE's earlier stores visible to the members. */
 void strata_tree_sync(struct shmem_team *team);
 
+/* The same, with a task that runs after this PE's arrival, while the others are on their way. They
+ * may leave before it ends, so it must be of no concern to them. */
+struct strata_task {
+    void (*run)(void *argument);
+    void *argument;
+};
+void strata_tree_sync_during(struct shmem_team *team, struct strata_task task);
+
 /* Combines in the order of the members, so every one gets the same bits. */
 void strata_tree_reduce(struct shmem_team *team, void *dest, const void *source,
                         const struct strata_reduction *reduction);
