@@ -19,7 +19,7 @@ struct lock {
     uint32_t *link;
 };
 
-static struct lock open_lock(const char *routine, long *address)
+STRATA_INLINE struct lock open_lock(const char *routine, long *address)
 {
     struct strata_place place = strata_locate_own(routine, address, sizeof *address, STRATA_WRITE);
     const struct shmem_space *space = place.region->space;
@@ -27,10 +27,18 @@ static struct lock open_lock(const char *routine, long *address)
                          (uint32_t *)((char *)address + LINK)};
 }
 
+static bool is_cpu_atomic(const struct lock *lock)
+{
+    return lock->place.region->atomic_span != 0;
+}
+
 STRATA_INLINE uint32_t update(const struct lock *lock, enum half half, int pe,
                               enum strata_atomic_op op, uint32_t operand, uint32_t expected)
 {
     const struct strata_atomic atomic = {op, sizeof(uint32_t), operand, expected};
+    char *slice = strata_region_slice(lock->place.region, pe);
+    if (strata_likely(slice && is_cpu_atomic(lock)))
+        return (uint32_t)strata_shm_atomic(slice + lock->place.offset + half, atomic, true);
     struct strata_route route =
         strata_route_to(lock->routine, strata_place_plus(lock->place, half), pe);
     uint32_t old = 0;
@@ -38,7 +46,7 @@ STRATA_INLINE uint32_t update(const struct lock *lock, enum half half, int pe,
     return old;
 }
 
-static void tell(const struct lock *lock, int pe, uint32_t bits)
+STRATA_INLINE void tell(const struct lock *lock, int pe, uint32_t bits)
 {
     update(lock, LINK, pe, STRATA_ADD, bits, 0);
     char *slice = strata_region_slice(lock->place.region, pe);
@@ -48,7 +56,7 @@ static void tell(const struct lock *lock, int pe, uint32_t bits)
 }
 
 /* Pairs with the atomic in tell(). */
-static uint32_t read_link(const struct lock *lock)
+STRATA_INLINE uint32_t read_link(const struct lock *lock)
 {
     if (strata_place_is_incoherent(lock->place))
         strata_lines_invalidate(lock->link, sizeof *lock->link);
@@ -113,7 +121,10 @@ void strata_lock_clear(const char *routine, long *address)
         strata_flat_lock_clear(routine, lock.place);
         return;
     }
-    uint32_t successor = read_link(&lock) & ~GRANTED;
+    /* A swap takes the line from the successor in one move, where a load and a store take two. */
+    uint32_t link = is_cpu_atomic(&lock) ? update(&lock, LINK, strata_job.pe, STRATA_SWAP, 0, 0)
+                                         : read_link(&lock);
+    uint32_t successor = link & ~GRANTED;
     if (successor == 0) {
         uint32_t last = update(&lock, TAIL, lock.home, STRATA_COMPARE_SWAP, 0, own_name());
         if (last == 0)
