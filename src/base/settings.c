@@ -41,6 +41,8 @@ static const struct setting table[] = {
      "What the network library does itself: nothing, puts and gets, or atomics too.", NULL},
     {"PEER_TIMEOUT", SECONDS, &strata_settings.peer_timeout, "SECONDS",
      "End the job when a node has been silent this long; 0 never does. Default: 60.", NULL},
+    {"WAIT_POLICY", CHOICE, &strata_settings.wait_policy, "auto|spin|yield",
+     "How a PE waits. With auto it spins, then yields, then sleeps; the others do one alone.", NULL},
     {"FAM_POOL", TEXT, &strata_settings.fam_pool, "PATH",
      "The pool of a FAM space that names none.", NULL},
     {"FPGA_PCAP", TEXT, &strata_settings.fpga_pcap, "FILE",

@@ -17,6 +17,8 @@ enum strata_offload {
     STRATA_OFFLOAD_ALL
 };
 
+enum strata_wait_policy { STRATA_WAIT_AUTO, STRATA_WAIT_SPIN, STRATA_WAIT_YIELD };
+
 /* A text has length 0 where its variable is not set. */
 struct strata_settings {
     size_t symmetric_size; /* or STRATA_SETTING_UNSET */
@@ -31,6 +33,7 @@ struct strata_settings {
     struct strata_text fpga_waves;
     bool fpga_counters;
     enum strata_offload network_offload;
+    enum strata_wait_policy wait_policy;
     int virtual_nodes; /* or 0 */
     int peer_timeout;  /* seconds; 0 waits for ever */
 };

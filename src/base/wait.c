@@ -1,6 +1,8 @@
 /* The phases of a wait after its first few polls. */
 #include "base/wait.h"
 
+#include "base/settings.h"
+
 #include <limits.h>
 #include <linux/futex.h>
 #include <sched.h>
@@ -15,14 +17,27 @@
 #define LONGEST_NAP_NS STRATA_MILLISECOND
 
 unsigned strata_wait_poll_mask;
-static bool spinning_allowed;
+/* How long a wait has lasted when each phase ends. */
+static uint64_t spin_ns, yield_ns = YIELD_NS;
 static bool (*drive_network)(void);
+
+static void set_phases(uint64_t spin, uint64_t yield)
+{
+    spin_ns = spin;
+    yield_ns = yield;
+    strata_wait_poll_mask = spin != 0 && !drive_network ? 63 : 0;
+}
 
 void strata_wait_configure(bool may_spin, bool (*progress)(void))
 {
-    spinning_allowed = may_spin;
     drive_network = progress;
-    strata_wait_poll_mask = may_spin && !progress ? 63 : 0;
+    set_phases(may_spin ? SPIN_NS : 0, YIELD_NS);
+}
+
+void strata_wait_follow_setting(void)
+{
+    if (strata_settings.wait_policy == STRATA_WAIT_SPIN) set_phases(UINT64_MAX, UINT64_MAX);
+    if (strata_settings.wait_policy == STRATA_WAIT_YIELD) set_phases(0, UINT64_MAX);
 }
 
 void strata_futex_wait(uint32_t *word, uint32_t seen, uint64_t timeout_ns)
@@ -65,9 +80,9 @@ bool strata_wait_slowly(struct strata_wait *wait, const struct strata_wake_signa
     }
 
     uint64_t waited_ns = now - wait->began_ns;
-    if (spinning_allowed && waited_ns < SPIN_NS) return false;
+    if (waited_ns < spin_ns) return false;
     wait->polls = UINT_MAX; /* the next step comes straight back here */
-    if (waited_ns < YIELD_NS)
+    if (waited_ns < yield_ns)
         sched_yield();
     else
         sleep_for_work(signal, waited_ns);
@@ -77,5 +92,5 @@ bool strata_wait_slowly(struct strata_wait *wait, const struct strata_wake_signa
 void strata_wait_once(void)
 {
     bool found_work = drive_network && drive_network();
-    if (!found_work && !spinning_allowed) sched_yield();
+    if (!found_work && spin_ns == 0) sched_yield();
 }

@@ -32,6 +32,9 @@ extern unsigned strata_wait_poll_mask STRATA_HIDDEN;
  * PE being waited for. `progress`, if any, drives the network and says whether it found work. */
 void strata_wait_configure(bool may_spin, bool (*progress)(void));
 
+/* Obeys SHMEM_WAIT_POLICY until the next strata_wait_configure. */
+void strata_wait_follow_setting(void);
+
 bool strata_wait_slowly(struct strata_wait *wait, const struct strata_wake_signal *signal);
 
 /* For a test routine that found nothing: the program is likely to be polling. */

@@ -168,6 +168,7 @@ static void bring_up(void)
         introduce();
     }
     strata_team_sync(strata_world);
+    strata_wait_follow_setting();
     __atomic_store_n(&strata_job.state, STRATA_RUNNING, __ATOMIC_RELEASE);
 }
 

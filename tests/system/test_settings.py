@@ -70,6 +70,7 @@ def test_size_of_the_default_heap(start, env, size):
         ("SHMEM_TRANSPORT", "pigeon", "auto, shm, ucx, ofi"),
         ("SHMEM_VIRTUAL_NODES", "0", "from 1"),
         ("SHMEM_NETWORK_OFFLOAD", "most", "none|rma|all"),
+        ("SHMEM_WAIT_POLICY", "busy", "auto|spin|yield"),
         ("SHMEM_PEER_TIMEOUT", "soon", "seconds"),
     ],
 )
