@@ -37,8 +37,8 @@ struct strata_place strata_locate(const char *routine, const void *address, size
     return (struct strata_place){region, offset};
 }
 
-struct strata_place strata_locate_own(const char *routine, const void *address, size_t size,
-                                      enum strata_access access)
+struct strata_place strata_locate_own_slowly(const char *routine, const void *address, size_t size,
+                                             enum strata_access access)
 {
     struct strata_place place = strata_locate(routine, address, size, access);
     if (place.region && !strata_region_is_owner(place.region, strata_job.pe))

@@ -55,11 +55,22 @@ static inline struct strata_place strata_place_plus(struct strata_place place, s
     return (struct strata_place){place.region, place.offset + offset};
 }
 
-/* Fatal unless the bytes are symmetric; the second also unless this PE owns a slice. */
+/* Fatal unless the bytes are symmetric; the others also unless this PE owns a slice. */
 struct strata_place strata_locate(const char *routine, const void *address, size_t size,
                                   enum strata_access access);
-struct strata_place strata_locate_own(const char *routine, const void *address, size_t size,
-                                      enum strata_access access);
+struct strata_place strata_locate_own_slowly(const char *routine, const void *address, size_t size,
+                                             enum strata_access access);
+
+STRATA_INLINE struct strata_place strata_locate_own(const char *routine, const void *address,
+                                                    size_t size, enum strata_access access)
+{
+    char *mapped;
+    if (strata_unlikely(strata_job.state != STRATA_RUNNING ||
+                        !strata_route_bytes(address, size, strata_job.pe, &mapped)))
+        return strata_locate_own_slowly(routine, address, size, access);
+    struct strata_region *region = strata_region_of(strata_lookup_candidate(address));
+    return (struct strata_place){region, strata_extent_offset(&region->extent, address)};
+}
 
 /* A symmetric object on one PE, and the way there. */
 struct strata_route {
