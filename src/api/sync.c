@@ -2,6 +2,7 @@
 #include "api/define.h"
 #include "core/condition.h"
 #include "core/lock.h"
+#include "core/operations.h"
 
 #define WATCH_VARIABLE(kind)                                                                  \
     STRATA_WATCH(kind, .source = variable, .size = condition.width, .width = condition.width, \
@@ -12,11 +13,19 @@
                  .source = set->first, .size = strata_product(set->count, condition.width), \
                  .width = condition.width, .comparison = condition.comparison)
 
-STRATA_INLINE uint64_t await(struct strata_condition condition, const void *variable,
-                             uint64_t value)
+SHARED uint64_t await(struct strata_condition condition, const void *variable, uint64_t value)
 {
     WATCH_VARIABLE(STRATA_CALL_WAIT);
     return strata_condition_await(condition, variable, value);
+}
+
+STRATA_IN_ENTRY uint64_t glance_or_await(struct strata_condition condition, const void *variable,
+                                         uint64_t value)
+{
+    uint64_t found;
+    if (strata_condition_glance(condition, variable, value, &found)) return found;
+    STRATA_NOTE(condition.routine);
+    return await(condition, variable, value);
 }
 
 STRATA_INLINE bool test(struct strata_condition condition, const void *variable, uint64_t value)
@@ -48,7 +57,7 @@ SHARED size_t some(struct strata_condition condition, const struct strata_variab
 
 /* clang-format off */
 #define CONDITION(T, cmp) ((struct strata_condition){ROUTINE, sizeof(T), (T)-1 < 1, cmp, false})
-#define AWAIT(T, cmp) NOTED(await(CONDITION(T, cmp), ivar, strata_word_from(&cmp_value, sizeof(T))))
+#define AWAIT(T, cmp) glance_or_await(CONDITION(T, cmp), ivar, strata_word_from(&cmp_value, sizeof(T)))
 
 #define DEFINE_WAIT_UNTIL(T, N, A) \
     API(void, shmem##N##_wait_until, (T *ivar, int cmp, T cmp_value)) { AWAIT(T, cmp); }

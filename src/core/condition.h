@@ -80,6 +80,23 @@ STRATA_INLINE bool strata_condition_test(struct strata_condition condition, cons
         strata_condition_holds(condition, strata_condition_load(condition, variable), value));
 }
 
+/* The first polls of a wait, with no call and so no stack frame between the store that ends it and
+ * the program's reply. False if it needs more, or a closer look. */
+STRATA_INLINE bool strata_condition_glance(struct strata_condition condition, const void *variable,
+                                           uint64_t value, uint64_t *found)
+{
+    char *mapped;
+    if (strata_unlikely(!strata_route_scalar(variable, strata_job.pe, false, &mapped) ||
+                        condition.comparison < SHMEM_CMP_EQ || condition.comparison > SHMEM_CMP_LE))
+        return false;
+    for (unsigned polls = strata_wait_poll_mask;; polls--) {
+        *found = strata_condition_load(condition, variable);
+        if (strata_condition_holds(condition, *found, value)) return true;
+        if (polls == 0) return false;
+        strata_cpu_relax();
+    }
+}
+
 /* Returns the value that met the condition. */
 STRATA_INLINE uint64_t strata_condition_await(struct strata_condition condition,
                                               const void *variable, uint64_t value)
