@@ -42,6 +42,8 @@ libstrata_la_SOURCES = \
 	src/collectives/steps.h \
 	src/core/active_set.c \
 	src/core/active_set.h \
+	src/core/batch.c \
+	src/core/batch.h \
 	src/core/call.h \
 	src/core/condition.c \
 	src/core/condition.h \

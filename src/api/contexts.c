@@ -72,7 +72,7 @@ API(void, shmem_fence, (void))
 {
     /* On one node, this is all that strata_ctx_fence does. */
     if (strata_likely(strata_job.state == STRATA_RUNNING && !strata_job.network &&
-                      !strata_is_watching))
+                      !strata_is_watching && !strata_ctx_batch(SHMEM_CTX_DEFAULT)))
         __atomic_thread_fence(__ATOMIC_RELEASE);
     else
         NOTED(fence(SHMEM_CTX_DEFAULT));

@@ -20,6 +20,7 @@ unsigned strata_wait_poll_mask;
 /* How long a wait has lasted when each phase ends. */
 static uint64_t spin_ns, yield_ns = YIELD_NS;
 static bool (*drive_network)(void);
+static void (*before_waiting)(void);
 
 static void set_phases(uint64_t spin, uint64_t yield)
 {
@@ -38,6 +39,17 @@ void strata_wait_follow_setting(void)
 {
     if (strata_settings.wait_policy == STRATA_WAIT_SPIN) set_phases(UINT64_MAX, UINT64_MAX);
     if (strata_settings.wait_policy == STRATA_WAIT_YIELD) set_phases(0, UINT64_MAX);
+}
+
+void strata_wait_set_prelude(void (*prelude)(void))
+{
+    __atomic_store_n(&before_waiting, prelude, __ATOMIC_RELAXED);
+}
+
+static void run_prelude(void)
+{
+    void (*prelude)(void) = __atomic_load_n(&before_waiting, __ATOMIC_RELAXED);
+    if (strata_unlikely(prelude)) prelude();
 }
 
 void strata_futex_wait(uint32_t *word, uint32_t seen, uint64_t timeout_ns)
@@ -66,6 +78,7 @@ static void sleep_for_work(const struct strata_wake_signal *signal, uint64_t wai
 
 bool strata_wait_slowly(struct strata_wait *wait, const struct strata_wake_signal *signal)
 {
+    if (wait->checked_ns == 0) run_prelude();
     bool found_work = drive_network && drive_network();
     uint64_t now = strata_now_ns();
     if (wait->checked_ns == 0) wait->began_ns = wait->checked_ns = now;
@@ -91,6 +104,7 @@ bool strata_wait_slowly(struct strata_wait *wait, const struct strata_wake_signa
 
 void strata_wait_once(void)
 {
+    run_prelude();
     bool found_work = drive_network && drive_network();
     if (!found_work && spin_ns == 0) sched_yield();
 }

@@ -35,6 +35,9 @@ void strata_wait_configure(bool may_spin, bool (*progress)(void));
 /* Obeys SHMEM_WAIT_POLICY until the next strata_wait_configure. */
 void strata_wait_follow_setting(void);
 
+/* `prelude` runs when a wait has outlasted its first polls, and when a test finds nothing. */
+void strata_wait_set_prelude(void (*prelude)(void));
+
 bool strata_wait_slowly(struct strata_wait *wait, const struct strata_wake_signal *signal);
 
 /* For a test routine that found nothing: the program is likely to be polling. */

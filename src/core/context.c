@@ -54,6 +54,7 @@ static void set_up(struct shmem_ctx *ctx, struct shmem_team *team, long options)
 static void tear_down(struct shmem_ctx *ctx)
 {
     strata_ctx_quiet(ctx);
+    if (ctx->own_batch) strata_batch_release(ctx->own_batch);
     if (ctx->channel) strata_job.network->channel_close(ctx->channel);
     *ctx = (struct shmem_ctx){0};
 }
@@ -68,6 +69,7 @@ void strata_contexts_close(void)
     for (; pool_used > 0; pool_used--)
         if (pool[pool_used - 1].team) tear_down(&pool[pool_used - 1]);
     tear_down(&strata_default_ctx);
+    strata_batches_stop();
 }
 
 struct shmem_ctx *strata_ctx_create(struct shmem_team *team, long options,
@@ -121,9 +123,18 @@ void strata_ctx_quiet_all(void)
 
 void strata_ctx_set_session(struct shmem_ctx *ctx, long options)
 {
+    static pthread_mutex_t sessions_lock = PTHREAD_MUTEX_INITIALIZER;
+    bool is_batching = (options & SHMEM_CTX_SESSION_BATCH) != 0;
+    pthread_mutex_lock(&sessions_lock);
     __atomic_store_n(&ctx->session_options, options, __ATOMIC_RELAXED);
-    if (ctx->channel)
-        strata_job.network->set_batching(ctx->channel, (options & SHMEM_CTX_SESSION_BATCH) != 0);
+    if (is_batching && !ctx->own_batch) ctx->own_batch = strata_batch_claim();
+    if (is_batching)
+        strata_batch_open(ctx->own_batch);
+    else if (ctx->batch)
+        strata_batch_close(ctx->batch);
+    __atomic_store_n(&ctx->batch, is_batching ? ctx->own_batch : NULL, __ATOMIC_RELEASE);
+    pthread_mutex_unlock(&sessions_lock);
+    if (ctx->channel) strata_job.network->set_batching(ctx->channel, is_batching);
 }
 
 void strata_contexts_count_bypass(int change)
@@ -140,6 +151,7 @@ bool strata_contexts_have_bypass(void)
 
 void strata_ctx_fence(const struct shmem_ctx *ctx)
 {
+    strata_ctx_drain(ctx);
     if (ctx->channel) {
         /* Where both stores and the network lead to one PE, neither may pass the other. */
         if ((strata_job.network->atomics_match_cpu || strata_job.network->fence_covers_own_node) &&
@@ -158,6 +170,7 @@ void strata_ctx_quiet_pes(const char *routine, const struct shmem_ctx *ctx, cons
     bool uses_network = strata_job.network && !strata_job.network->atomics_match_cpu;
     for (size_t i = 0; i < count; i++)
         uses_network |= !strata_job_is_neighbour(strata_ctx_check_pe(routine, ctx, pes[i]));
+    strata_ctx_drain(ctx);
     if (count > 0 && uses_network) strata_ctx_complete(ctx);
     /* As in strata_ctx_quiet. */
     __atomic_thread_fence(__ATOMIC_SEQ_CST);

@@ -3,6 +3,7 @@
 #ifndef STRATA_CORE_CONTEXT_H
 #define STRATA_CORE_CONTEXT_H
 
+#include "core/batch.h"
 #include "core/job.h"
 
 #include <shmem/contexts.h>
@@ -12,8 +13,10 @@ enum { STRATA_MAX_CONTEXTS = 4096 };
 struct shmem_ctx {
     struct strata_group group;      /* empty once destroyed */
     struct strata_channel *channel; /* NULL in a job on one node */
+    struct strata_batch *batch;     /* NULL outside a batching session */
     struct shmem_team *team;
     long session_options;
+    struct strata_batch *own_batch; /* from the first such session until the context ends */
 };
 
 extern struct shmem_ctx strata_default_ctx STRATA_HIDDEN;
@@ -25,6 +28,20 @@ STRATA_INLINE int strata_ctx_world_pe(shmem_ctx_t ctx, int pe)
     if (strata_unlikely(ctx == SHMEM_CTX_INVALID || (unsigned)pe >= (unsigned)ctx->group.size))
         return -1;
     return strata_group_pe(&ctx->group, pe);
+}
+
+/* For the fast path, once the context is known to be live. A thread that finds NULL after another
+ * has ended the session must also find the updates made: pairs with strata_ctx_set_session. */
+STRATA_INLINE struct strata_batch *strata_ctx_batch(const struct shmem_ctx *ctx)
+{
+    return __atomic_load_n(&(ctx == SHMEM_CTX_DEFAULT ? &strata_default_ctx : ctx)->batch,
+                           __ATOMIC_ACQUIRE);
+}
+
+STRATA_INLINE void strata_ctx_drain(const struct shmem_ctx *ctx)
+{
+    struct strata_batch *batch = __atomic_load_n(&ctx->batch, __ATOMIC_ACQUIRE);
+    if (strata_unlikely(batch)) strata_batch_drain(batch);
 }
 
 /* NULL for SHMEM_CTX_INVALID; fatal for any other handle that is not a live context. */
@@ -59,6 +76,7 @@ void strata_ctx_quiet_all(void);
 /* Enough before a barrier, whose own atomic makes stores to this node visible. */
 STRATA_INLINE void strata_ctx_complete(const struct shmem_ctx *ctx)
 {
+    strata_ctx_drain(ctx);
     if (strata_job.network && ctx->channel) strata_job.network->quiet(ctx->channel);
 }
 

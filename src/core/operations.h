@@ -31,6 +31,13 @@ void strata_put_signal(struct strata_origin origin, shmem_ctx_t ctx, void *dest,
                        size_t size, uint64_t *signal_word, uint64_t signal, int signal_op, int pe,
                        enum strata_completion completion);
 
+/* For an atomic that cannot be held back, and so must not pass those that are. */
+STRATA_INLINE bool strata_route_atomic_now(shmem_ctx_t ctx, const void *word, int pe, char **mapped)
+{
+    return strata_route_scalar(word, strata_ctx_world_pe(ctx, pe), true, mapped) &&
+           strata_likely(!strata_ctx_batch(ctx));
+}
+
 /* Inlined even without optimisation, since STRATA_NOTE reads the entry point's return address. */
 #define STRATA_IN_ENTRY static inline __attribute__((always_inline))
 
@@ -99,7 +106,11 @@ STRATA_IN_ENTRY void strata_update(const char *routine, shmem_ctx_t ctx, void *d
 {
     char *mapped;
     if (strata_route_scalar(dest, strata_ctx_world_pe(ctx, pe), true, &mapped)) {
-        strata_shm_atomic(mapped, atomic, false);
+        struct strata_batch *batch = strata_ctx_batch(ctx);
+        if (strata_unlikely(batch))
+            strata_batch_hold(batch, mapped, atomic.operand, atomic.op, atomic.width);
+        else
+            strata_shm_atomic(mapped, atomic, false);
     } else {
         STRATA_NOTE(routine);
         strata_atomic_routed(dest, atomic, pe, ctx, NULL, STRATA_BY_QUIET);
@@ -110,7 +121,7 @@ STRATA_IN_ENTRY uint64_t strata_fetch(const char *routine, shmem_ctx_t ctx, cons
                                       struct strata_atomic atomic, int pe)
 {
     char *mapped;
-    if (strata_route_scalar(dest, strata_ctx_world_pe(ctx, pe), true, &mapped))
+    if (strata_route_atomic_now(ctx, dest, pe, &mapped))
         return strata_shm_atomic(mapped, atomic, true);
     uint64_t old = 0;
     STRATA_NOTE(routine);
@@ -122,7 +133,7 @@ STRATA_IN_ENTRY void strata_fetch_later(const char *routine, shmem_ctx_t ctx, vo
                                         const void *dest, struct strata_atomic atomic, int pe)
 {
     char *mapped;
-    if (strata_route_scalar(dest, strata_ctx_world_pe(ctx, pe), true, &mapped)) {
+    if (strata_route_atomic_now(ctx, dest, pe, &mapped)) {
         uint64_t old = strata_shm_atomic(mapped, atomic, true);
         memcpy(result, &old, atomic.width);
     } else {

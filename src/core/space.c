@@ -1,6 +1,7 @@
 /* The pool of spaces. Its memory is never freed, so a stale handle draws a message, not a crash. */
 #include "core/space.h"
 
+#include "core/batch.h"
 #include "core/errands.h"
 #include "core/fam.h"
 #include "core/window.h"
@@ -85,6 +86,7 @@ struct shmem_space *strata_space_claim(bool is_partition, struct strata_reason *
 static void release_region(struct shmem_space *space)
 {
     struct strata_region *region = space->region;
+    strata_batches_drain();
     if (strata_space_holding(region->extent.base) == space) strata_lookup_remove(&region->extent);
     strata_window_close(region);
     if (space->fam) strata_fam_retire(space);

@@ -16,7 +16,7 @@ tests_api_libsupport_a_SOURCES = \
 	tests/api/support/values.h
 
 check_PROGRAMS += \
-	tests/api/atomics tests/api/barriers tests/api/collective_sequences \
+	tests/api/atomics tests/api/barriers tests/api/batching tests/api/collective_sequences \
 	tests/api/collective_sizes tests/api/collectives tests/api/contention \
 	tests/api/contexts tests/api/deprecated tests/api/heap tests/api/huge \
 	tests/api/lifecycle tests/api/limits tests/api/locks tests/api/ordering \
@@ -31,6 +31,8 @@ tests_api_atomics_LDADD = $(API_TEST_LIBS)
 tests_api_atomics_LDFLAGS = -no-install
 tests_api_barriers_LDADD = $(API_TEST_LIBS)
 tests_api_barriers_LDFLAGS = -no-install
+tests_api_batching_LDADD = $(API_TEST_LIBS)
+tests_api_batching_LDFLAGS = -no-install
 tests_api_collective_sequences_LDADD = $(API_TEST_LIBS)
 tests_api_collective_sequences_LDFLAGS = -no-install
 tests_api_collective_sizes_LDADD = $(API_TEST_LIBS)

@@ -66,6 +66,7 @@ PROGRAMS = (
     Program("heap"),
     Program("teams"),
     Program("contexts"),
+    Program("batching"),
     Program("rma"),
     Program("signals"),
     Program("atomics"),

@@ -97,10 +97,10 @@ static size_t half_the_cache(void)
     if (half != 0) return half;
     char line[32];
     struct strata_text rest;
-    bool is_told =
-        strata_system_read_line("sys/devices/system/cpu/cpu0/cache/index3/size", line,
-                                sizeof line) &&
-        strata_text_to_size(strata_text_trim(strata_text_of(line)), &size, &rest) && size >= 2;
+    bool is_told = strata_system_read_line("sys/devices/system/cpu/cpu0/cache/index3/size", line,
+                                           sizeof line) &&
+                   strata_text_to_size(strata_text_trim(strata_text_of(line)), &size, &rest) &&
+                   size >= 2;
     half = is_told ? size / 2 : SIZE_MAX;
     __atomic_store_n(&known, half, __ATOMIC_RELAXED);
     return half;
