@@ -16,7 +16,6 @@ package nic_abi_pkg;
   localparam int unsigned SignalInlineBytes = 'h10;
   localparam int unsigned SmallGetBytes = 'h8;
   localparam int unsigned LineReceipts = 'h4;
-  localparam int unsigned StridedBlockBytes = 'h10000;
   localparam int unsigned StridedBlocks = 'h1000000;
   localparam int unsigned IssueOrderWindow = 'h20;
   localparam int unsigned Receipts = 'h100;

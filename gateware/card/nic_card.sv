@@ -37,6 +37,9 @@ module nic_card
   dma_request_t dma;
   logic tx_valid, tx_ready, rx_valid, rx_ready;
   frame_beat_t tx, rx;
+  logic unused_direct_ready, unused_verdict_valid, unused_result_valid;
+  direct_verdict_t unused_verdict;
+  direct_result_t unused_result;
 
   assign idle_o = core_idle && port_idle;
 
@@ -62,7 +65,15 @@ module nic_card
       .tx_o(tx),
       .rx_valid_i(rx_valid),
       .rx_ready_o(rx_ready),
-      .rx_i(rx)
+      .rx_i(rx),
+      .direct_valid_i(1'b0),
+      .direct_ready_o(unused_direct_ready),
+      .direct_i('0),
+      .verdict_valid_o(unused_verdict_valid),
+      .verdict_o(unused_verdict),
+      .result_valid_o(unused_result_valid),
+      .result_o(unused_result),
+      .option_events_i('0)
   );
 
   nic_plain_port u_plain_port (

@@ -4,6 +4,7 @@
 module prove_at_most_once
   import nic_abi_pkg::*;
   import nic_pkg::*;
+  import nic_responder_pkg::*;
 (
     input logic      clk_i,
     input logic      rst_i,

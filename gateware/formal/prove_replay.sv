@@ -3,6 +3,7 @@
 // PSN.
 module prove_replay
   import nic_pkg::*;
+  import nic_responder_pkg::*;
 (
     input logic       clk_i,
     input logic       rst_i,

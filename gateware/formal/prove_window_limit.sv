@@ -4,6 +4,7 @@
 module prove_window_limit
   import nic_abi_pkg::*;
   import nic_pkg::*;
+  import nic_requester_pkg::*;
 (
     input logic     clk_i,
     input logic     rst_i,

@@ -4,6 +4,7 @@ module nic_core
   import nic_abi_pkg::*;
   import nic_port_pkg::*;
   import nic_pkg::*;
+  import nic_requester_pkg::*;
 (
     input logic clk_i,
     input logic rst_i,  // synchronous; the tables are cleared afterwards
@@ -27,12 +28,22 @@ module nic_core
     input  logic            completion_valid_i,
     input  dma_completion_t completion_i,
 
+    input  logic            direct_valid_i,
+    output logic            direct_ready_o,
+    input  direct_request_t direct_i,
+    output logic            verdict_valid_o,
+    output direct_verdict_t verdict_o,
+    output logic            result_valid_o,
+    output direct_result_t  result_o,
+
     output logic        tx_valid_o,
     input  logic        tx_ready_i,
     output frame_beat_t tx_o,
     input  logic        rx_valid_i,
     output logic        rx_ready_o,
-    input  frame_beat_t rx_i
+    input  frame_beat_t rx_i,
+
+    input events_t option_events_i  // for the counters, from logic outside the core
 );
   function automatic logic is_power_of_two(int size, int least, int most);
     return size >= least && size <= most && size == 2 ** $clog2(size);
@@ -193,6 +204,13 @@ module nic_core
       .arm_valid_i(arm_valid),
       .arm_ready_o(arm_ready),
       .arm_i(arm),
+      .direct_valid_i,
+      .direct_ready_o,
+      .direct_i,
+      .verdict_valid_o,
+      .verdict_o,
+      .result_valid_o,
+      .result_o,
       .out_valid_o(out_valid[0]),
       .out_ready_i(out_ready[0]),
       .out_o(out[0]),
@@ -267,7 +285,7 @@ module nic_core
   end
 
   always_comb begin
-    events = mux_events | link_events | requester_events | responder_events;
+    events = mux_events | link_events | requester_events | responder_events | option_events_i;
     events[CounterDmaErrors] = completion_valid_i && completion_i.error;
   end
 

@@ -1,4 +1,4 @@
-// The core's sizes, the entries of its tables, and what passes between its modules.
+// The core's sizes, and the types that its requester, its responder and its link share.
 
 `ifndef NIC_QUEUES
 `define NIC_QUEUES 1024
@@ -102,7 +102,7 @@ package nic_pkg;
   } claim_t;
 
   typedef struct packed {
-    logic [4:0]  page_order;
+    logic [4:0]  page_order;  // 0 for a linear region
     logic [57:0] page_table;  // in lines
   } mapping_t;
 
@@ -171,6 +171,7 @@ package nic_pkg;
     logic [23:0]                   qp;
     psn_t                          psn;
     logic [31:0]                   source_ip;
+    logic [255:0]                  rest;       // of a packed write's extension
     nic_wire_pkg::request_header_t extension;  // or a response's, in the low bits
   } incoming_t;
 
@@ -184,6 +185,14 @@ package nic_pkg;
     logic [6:0]          extension_bytes;  // after the BTH, inline data included
     nic_port_pkg::line_t extension;        // zero beyond that, if there is a payload
   } outgoing_t;
+
+  // The low bits of a NAK's syndrome.
+  typedef enum logic [1:0] {
+    RefusalNone,
+    RefusalInvalid,
+    RefusalAccess,
+    RefusalOperation
+  } refusal_e;
 
   // A packet that left without its payload.
   typedef struct packed {
@@ -206,266 +215,13 @@ package nic_pkg;
     nic_port_pkg::frame_beat_t beat;
   } unsealed_t;
 
-  // ---- The requester
-
-  typedef struct packed {
-    logic                push;
-    queue_t              queue_id;
-    position_t           tail;  // of a push, only the low bits
-    nic_port_pkg::line_t line;
-  } doorbell_t;
-
-  typedef struct packed {
-    queue_t      queue_id;
-    logic [31:0] seen;
-  } arm_t;
-
-  // A place in a ring, which may be inside a long descriptor.
-  typedef struct packed {
-    position_t   position;
-    logic [31:0] progress;
-  } bookmark_t;
-
-  // A turn is a run of one queue's descriptors. A queue has one at a time, and each ends in a
-  // report.
-  typedef struct packed {
-    logic    pushed;
-    queue_t  queue_id;
-    epoch_t  epoch;
-    domain_t domain;
-  } turn_t;
-
-  typedef struct packed {
-    turn_t       turn;
-    bookmark_t   start;
-    position_t   tail;
-    logic [3:0]  ring_order;
-    logic [51:0] memory;  // in pages
-  } grant_t;
-
-  typedef struct packed {
-    turn_t     turn;
-    bookmark_t start;
-    position_t stop;
-  } block_t;
-
-  typedef struct packed {
-    turn_t               turn;
-    position_t           tail;
-    nic_port_pkg::line_t line;
-  } push_t;
-
-  typedef struct packed {
-    turn_t               turn;
-    logic                ends_turn;
-    error_t              error;
-    bookmark_t           start;
-    logic [2:0]          granules;
-    nic_port_pkg::line_t words;
-  } descriptor_t;
-
-  typedef enum logic [1:0] {
-    AnswerNone,
-    AnswerRead,
-    AnswerAtomic
-  } answer_e;
-
-  // All that is needed to send a packet again, and to complete it.
-  typedef struct packed {
-    queue_t       queue_id;
-    epoch_t       epoch;
-    domain_t      domain;
-    logic         completes;  // its descriptor's last packet
-    logic [7:0]   receipt;
-    answer_e      answer;
-    logic         uses_memory;  // `body` is a transfer, and not inline data or operands
-    logic [7:0]   opcode;
-    length_t      length;
-    logic [31:0]  key;
-    logic [63:0]  address;
-    logic [383:0] body;
-  } request_t;
-
-  typedef struct packed {
-    logic        pushed;
-    logic        ends_turn;
-    logic        empty;  // it only moves the bookmark
-    error_t      error;
-    bookmark_t   after;
-    logic [15:0] channel;
-    request_t    request;
-  } packet_t;
-
-  typedef struct packed {
-    channel_t channel;
-    psn_t     psn;
-    request_t request;
-  } numbered_t;
-
-  typedef struct packed {
-    logic        wake;  // parked queues may try again
-    logic        ends_turn;
-    logic        pushed;
-    logic        parks;
-    logic        moved;  // `resume` is valid
-    queue_t      queue_id;
-    epoch_t      epoch;
-    bookmark_t   resume;
-    error_t      error;
-    logic [15:0] channel;
-  } report_t;
-
-  // What a response, a tick or a resend means for one PSN.
-  typedef enum logic [3:0] {
-    StepIgnore,
-    StepCover,   // acknowledged, or passed by a later response
-    StepAnswer,
-    StepGap,     // the peer lacks this PSN
-    StepRefused,
-    StepSpoilt,  // its payload could not be read
-    StepTick,
-    StepAbort,
-    StepResend
-  } step_e;
-
-  typedef struct packed {
-    step_e       kind;
-    channel_t    channel;
-    psn_t        psn;
-    answer_e     answer;
-    logic [1:0]  refusal;
-    length_t     payload_bytes;  // waiting in the receive buffer, whatever the kind
-    logic [63:0] value;
-  } step_t;
-
-  typedef struct packed {
-    logic        retires;  // else it only gets rid of a payload
-    logic        completes;
-    queue_t      queue_id;
-    epoch_t      epoch;
-    logic [7:0]  receipt;
-    error_t      error;
-    channel_t    channel;
-    logic [63:0] value;
-  } outcome_t;
-
-  typedef struct packed {
-    outcome_t    outcome;
-    logic        stores;
-    length_t     payload_bytes;
-    domain_t     domain;
-    logic [31:0] key;
-    address_t    address;
-  } landing_t;
-
-  // ---- The responder
-
-  typedef enum logic [3:0] {
-    ActDrop,  // from a stranger
-    ActMute,  // no reply, unless the channel has failed
-    ActAck,
-    ActGap,
-    ActRefuse,
-    ActWrite,
-    ActRead,
-    ActAtomic,
-    ActReplay
-  } act_e;
-
-  // The low bits of a NAK's syndrome.
-  typedef enum logic [1:0] {
-    RefusalNone,
-    RefusalInvalid,
-    RefusalAccess,
-    RefusalOperation
-  } refusal_e;
-
-  typedef struct packed {
-    act_e                  kind;
-    refusal_e              refusal;
-    logic                  duplicate;
-    channel_t              channel;
-    psn_t                  psn;
-    logic [23:0]           message;
-    logic [7:0]            read_opcode;
-    length_t               payload_bytes;  // coming in, or for a read, going out
-    lane_t                 payload_lane;
-    logic                  fetching;
-    logic                  is_32;
-    logic [2:0]            atomic;
-    logic [ReplayBits-1:0] replay_index;   // where the next result goes
-    logic [ReplayBits:0]   replay_count;
-    logic [63:0]           operand;
-    logic [63:0]           expected;
-  } action_t;
-
-  typedef struct packed {
-    logic    holds_hazard;
-    logic    reads_word;
-    piece_t  piece;
-    action_t action;
-  } issued_t;
-
-  typedef struct packed {
-    logic        discard;
-    channel_t    channel;
-    logic [7:0]  opcode;
-    psn_t        psn;
-    logic [7:0]  syndrome;
-    logic [23:0] message;
-    length_t     payload_bytes;
-    lane_t       payload_lane;
-    logic [63:0] value;
-  } reply_t;
-
-  typedef struct packed {
-    logic   holds_hazard;
-    logic   wrote;
-    logic   replies;
-    reply_t reply;
-  } executed_t;
-
   // ---- Table entries. Each table has one writer; another stage that needs it keeps a copy.
-
-  typedef struct packed {
-    logic [3:0]  ring_order;
-    epoch_t      epoch;
-    domain_t     domain;
-    logic [51:0] memory;
-  } queue_setup_t;
-
-  typedef enum logic [1:0] {
-    QueueIdle,
-    QueueWaiting,
-    QueueRunning,
-    QueueStopped
-  } phase_e;
-
-  typedef struct packed {
-    phase_e    phase;
-    position_t tail;
-    bookmark_t next;
-  } queue_state_t;
-
-  typedef struct packed {
-    logic        open;
-    epoch_t      epoch;
-    logic [51:0] memory;
-  } status_setup_t;
-
-  typedef struct packed {
-    logic        armed;
-    logic        interrupts;  // with the next status write
-    logic        lost_data;   // a get could not store a packet
-    error_t      error;
-    logic [15:0] error_channel;
-    position_t   consumed;
-    logic [31:0] completed;
-  } status_state_t;
 
   typedef struct packed {
     logic    open;
     logic    vendor_opcodes;
+    logic    extended_opcodes;
+    logic    twin;
     domain_t domain;
   } membership_t;
 
@@ -482,54 +238,6 @@ package nic_pkg;
     logic [47:0] mac;
   } route_t;
 
-  typedef struct packed {
-    psn_t    next_psn;
-    credit_t spent;
-  } sent_t;
-
-  typedef struct packed {
-    error_t  error;
-    psn_t    oldest_psn;
-    credit_t returned;
-  } acked_t;
-
-  typedef struct packed {
-    logic        recovering;  // has gone back, and nothing has been retired since
-    logic [15:0] silent_ticks;
-    acked_t      acked;
-  } retire_state_t;
-
-  typedef struct packed {
-    psn_t                  expected_psn;
-    logic [23:0]           message;
-    logic                  gap_reported;
-    logic [ReplayBits-1:0] replay_index;
-    logic [ReplayBits:0]   replay_count;
-    logic [31:0]           write_remaining;  // of a write of several packets, or 0
-    logic [31:0]           write_key;
-    address_t              write_address;
-  } sequence_t;
-
-  typedef struct packed {
-    refusal_e refusal;
-    psn_t     psn;
-  } refused_t;
-
-  typedef struct packed {
-    psn_t        psn;
-    logic [63:0] value;
-  } replay_t;
-
-  // Every bit of RAM that grows with queues, channels or packets in flight, copies included. A work
-  // list takes an index and two bits for each member.
-  localparam int unsigned QueueStateBits = $bits(queue_setup_t) + $bits(queue_state_t) +
-      $bits(status_setup_t) + $bits(status_state_t) + 3 * (QueueBits + 2);
-  localparam int unsigned ChannelStateBits = 2 * $bits(membership_t) + 2 * $bits(peer_t) +
-      $bits(route_t) + 2 * $bits(sent_t) + 2 * $bits(acked_t) + $bits(retire_state_t) +
-      $bits(sequence_t) + $bits(refused_t) + Replays * $bits(replay_t) + Window * $bits(slot_t) +
-      3 * (ChannelBits + 2);
-  localparam int unsigned StateBytes = (Queues * QueueStateBits + Channels * ChannelStateBits +
-      Slots * ($bits(request_t) + $bits(slot_t))) / 8;
   /* verilator lint_on UNUSEDPARAM */
 
   // The functions below each take a whole structure, and read a part.
@@ -549,9 +257,13 @@ package nic_pkg;
 
   function automatic membership_t membership_from(setup_t setup);
     nic_abi_pkg::channel_config_t record = setup.record;
+    logic extended = nic_options_pkg::HasOrdering &&
+        |(record.flags & nic_abi_pkg::ChannelExtendedOpcodes);
     return '{
             open: setup.command == nic_abi_pkg::CommandOpenChannel,
             vendor_opcodes: |(record.flags & nic_abi_pkg::ChannelVendorOpcodes),
+            extended_opcodes: extended,
+            twin: extended && |(record.flags & nic_abi_pkg::ChannelTwin),
             domain: record.domain
         };
   endfunction
@@ -565,24 +277,8 @@ package nic_pkg;
         };
   endfunction
 
-  function automatic sent_t sent_from(setup_t setup);
-    nic_abi_pkg::channel_config_t record = setup.record;
-    return '{next_psn: record.send_psn[23:0], spent: '0};
-  endfunction
-
-  function automatic acked_t acked_from(setup_t setup);
-    nic_abi_pkg::channel_config_t record = setup.record;
-    return '{error: '0, oldest_psn: record.send_psn[23:0], returned: '0};
-  endfunction
-
   function automatic logic is_from(peer_t peer, incoming_t packet);
     return peer.open && peer.qp_tag == packet.qp[23:ChannelBits] && peer.ip == packet.source_ip;
-  endfunction
-
-  function automatic credit_t cost_of(request_t request);
-    if (request.answer == AnswerNone) return '0;
-    return request.answer == AnswerRead && request.length <= length_t'(SmallReadBytes) ?
-        credit_t'(1) : credit_t'(LargeCost);
   endfunction
   /* verilator lint_on UNUSEDSIGNAL */
 

@@ -4,6 +4,7 @@ module nic_registers
   import nic_abi_pkg::*;
   import nic_port_pkg::*;
   import nic_pkg::*;
+  import nic_requester_pkg::*;
 (
     input logic        clk_i,
     input logic        rst_i,
@@ -131,7 +132,7 @@ module nic_registers
         RegQueues: mmio_read_o <= 64'(Queues);
         RegChannels: mmio_read_o <= 64'(Channels);
         RegRegions: mmio_read_o <= 64'(Regions);
-        RegStateBytes: mmio_read_o <= 64'(StateBytes);
+        RegStateBytes: mmio_read_o <= 64'(nic_state_pkg::StateBytes);
         RegTime: mmio_read_o <= now_i;
         RegOptions: mmio_read_o <= 64'(nic_options_pkg::Options);
         RegMac: mmio_read_o <= 64'(settings_o.mac);

@@ -18,6 +18,13 @@ package nic_wire_pkg;
   localparam logic [7:0] FetchAdd = 8'h14;
   // Our own opcodes are these three bits, then: fetching, 32-bit, and the ABI's atomic operation.
   localparam logic [2:0] VendorAtomic = 3'b110;
+  // An unreliable connection's WRITE_ONLY. Its PSN means nothing.
+  localparam logic [7:0] UnreliableWrite = 8'h2a;
+  // A RETH whose address is a PSN: the channel goes on once its twin expects that or a later one.
+  localparam logic [7:0] OrderMark = 8'he0;
+  // A RETH whose length counts aligned 8-byte writes, then a packed_writes_t.
+  localparam logic [7:0] PackedWrite = 8'he1;
+  localparam int unsigned PackedWrites = 4;
 
   localparam logic [7:0] SyndromeAck = 8'h1f;  // with no credit count
   // The low two bits follow: 0 for a sequence error, or else why the request was refused.
@@ -28,6 +35,7 @@ package nic_wire_pkg;
   localparam int unsigned BaseBytes = 54;  // Ethernet, IP, UDP and BTH
   localparam int unsigned RethBytes = 16;
   localparam int unsigned AtomicEthBytes = 28;
+  localparam int unsigned PackedBytes = 44;  // after the RETH
   localparam int unsigned AethBytes = 4;
   localparam int unsigned AtomicAckBytes = 12;  // AETH included
   localparam int unsigned IcrcBytes = 4;
@@ -80,6 +88,18 @@ package nic_wire_pkg;
     logic [31:0] key;
     logic [63:0] address;
   } request_header_t;
+
+  // The first write goes to the RETH's address, and the others share its upper half. Unused
+  // entries are zero.
+  typedef struct packed {
+    logic [63:0] data;
+    logic [31:0] address;
+  } further_write_t;
+
+  typedef struct packed {
+    further_write_t [PackedWrites-2:0] further;
+    logic [63:0]                       data;
+  } packed_writes_t;
 
   // `value` is an atomic's old value, or the start of a read's payload.
   typedef struct packed {

@@ -40,9 +40,8 @@ module nic_dma_mux
       .last_i  (1'b1)
   );
 
-  nic_fifo #(
-      .T(read_request_t),
-      .Depth(2)
+  nic_skid #(
+      .T(read_request_t)
   ) u_reads (
       .clk_i,
       .rst_i,

@@ -5,6 +5,9 @@
 // starts the read at once, and the data is stored when that piece reaches the back. So misses
 // overlap, and a line is never replaced before the pieces that hit it have passed. A line that
 // could not be read stays a fault until the cache is forgotten.
+//
+// A piece that needs no page table leaves from the first stage if the others are empty. One of a
+// linear region waits for that.
 module nic_translator
   import nic_port_pkg::*;
   import nic_pkg::*;
@@ -62,19 +65,27 @@ module nic_translator
   access_t access_q;
   T item_q;
   length_t beyond_q;  // bytes past the boundary
-  logic split_valid_q, crosses_q, second_q, page_ready;
+  logic [51:0] linear_page_q;
+  logic split_valid_q, crosses_q, second_q, linear_q, page_ready, others_empty, shortcut, pages;
+  logic leaves, entry_valid_q;
   logic [13:0] reach;
+  length_t split_length;
 
-  assign reach   = 14'(access_i.address[11:0]) + 14'(access_i.length);
-  assign ready_o = !split_valid_q || (page_ready && !crosses_q);
+  assign reach = 14'(access_i.address[11:0]) + 14'(access_i.length);
+  assign split_length = crosses_q ? 13'd4096 - 13'(access_q.address[11:0]) : access_q.length;
+  assign shortcut = split_valid_q && others_empty && (linear_q || access_q.skip);
+  assign pages = split_valid_q && !linear_q && !shortcut;
+  assign leaves = shortcut ? ready_i : pages && page_ready;
+  assign ready_o = !split_valid_q || (leaves && !crosses_q);
 
   always_ff @(posedge clk_i) begin
-    if (split_valid_q && page_ready) begin
+    if (leaves) begin
       split_valid_q <= crosses_q;
       crosses_q <= 1'b0;
       second_q <= 1'b1;
       access_q.address <= {access_q.address[$bits(address_t)-1:12] + 1'b1, 12'h000};
       access_q.length <= beyond_q;
+      linear_page_q <= linear_page_q + 1'b1;
     end
     if (valid_i && ready_o) begin
       split_valid_q <= 1'b1;
@@ -83,6 +94,10 @@ module nic_translator
       beyond_q <= length_t'(reach - 14'd4096);
       access_q <= access_i;
       item_q <= item_i;
+      linear_q <= nic_options_pkg::HasOnChipTargets && !access_i.skip &&
+          access_i.mapping.page_order == '0;
+      linear_page_q <= access_i.mapping.page_table[57:6] +
+          52'(access_i.address[$bits(address_t)-1:12]);
     end
     if (rst_i) split_valid_q <= 1'b0;
   end
@@ -102,15 +117,15 @@ module nic_translator
   assign look_up = page_valid_q && lookup_ready;
 
   always_ff @(posedge clk_i) begin
-    if (page_ready) page_valid_q <= split_valid_q;
-    if (page_ready && split_valid_q) begin
+    if (page_ready) page_valid_q <= pages;
+    if (page_ready && pages) begin
       page_table_q <= access_q.mapping.page_table;
       line_in_table_q <= page[35:3];
       page_part_q <= '{
           first: !second_q,
           last: !crosses_q,
           skip: access_q.skip,
-          length: crosses_q ? 13'd4096 - 13'(access_q.address[11:0]) : access_q.length,
+          length: split_length,
           offset: access_q.address[29:0] & offset_mask,
           entry: page[2:0],
           item: item_q
@@ -202,7 +217,7 @@ module nic_translator
   logic [63:0] entry;
 
   assign fill = head_valid && head.miss && !filled_q && fill_valid;
-  assign head_ready = (!head.miss || filled_q) && (!valid_o || ready_i);
+  assign head_ready = (!head.miss || filled_q) && (!entry_valid_q || ready_i);
 
   always_ff @(posedge clk_i) begin
     if (fill) cache[head.set_index] <= fill_line;
@@ -211,29 +226,43 @@ module nic_translator
 
   always_ff @(posedge clk_i) begin
     if (fill) filled_q <= 1'b1;
-    if (ready_i) valid_o <= 1'b0;
+    if (ready_i) entry_valid_q <= 1'b0;
     if (head_valid && head_ready) begin
       filled_q <= 1'b0;
-      valid_o  <= 1'b1;
-      part_q   <= head.part;
+      entry_valid_q <= 1'b1;
+      part_q <= head.part;
     end
     if (rst_i) begin
       filled_q <= 1'b0;
-      valid_o  <= 1'b0;
+      entry_valid_q <= 1'b0;
     end
   end
 
   assign entry = line_q.data[64*part_q.entry+:64];
-  assign item_o = part_q.item;
-  assign piece_o = '{
+  assign others_empty = !page_valid_q && !lookup_valid_q && !head_valid && !entry_valid_q;
+  assign valid_o = entry_valid_q || shortcut;
+  assign item_o = entry_valid_q ? part_q.item : item_q;
+
+  always_comb begin
+    piece_o = '{
+        first: !second_q,
+        last: !crosses_q,
+        fault: 1'b0,
+        length: split_length,
+        address: {nic_options_pkg::HasOnChipTargets ? linear_page_q : '0, access_q.address[11:0]}
+    };
+    if (entry_valid_q) begin
+      piece_o = '{
           first: part_q.first,
           last: part_q.last,
           fault: !part_q.skip && (line_q.error || !entry[0]),
           length: part_q.length,
           address: {entry[63:12], 12'h000} | 64'(part_q.offset)
       };
-  assign idle_o = !split_valid_q && !page_valid_q && !lookup_valid_q && !head_valid && !valid_o &&
-      reader_idle;
+    end
+  end
+
+  assign idle_o = !split_valid_q && others_empty && reader_idle;
 
   logic unused;
   assign unused = ^entry[11:1];

@@ -1,7 +1,9 @@
 // The requester's transport layer, which makes channels reliable and knows nothing of rings: it
 // numbers packets, keeps them until they are acknowledged, and sends them again when it must.
 module nic_channels
+  import nic_port_pkg::*;
   import nic_pkg::*;
+  import nic_requester_pkg::*;
 (
     input logic        clk_i,
     input logic        rst_i,
@@ -13,7 +15,13 @@ module nic_channels
     input  logic    valid_i,
     output logic    ready_o,
     input  packet_t packet_i,
-    input  logic    allowed_i,
+
+    output logic            verdict_valid_o,
+    output direct_verdict_t verdict_o,
+
+    input logic   finished_valid_i,
+    input queue_t finished_queue_i,
+    input tally_t finished_i,
 
     output logic    report_valid_o,
     input  logic    report_ready_i,
@@ -23,6 +31,7 @@ module nic_channels
     output logic      numbered_valid_o,
     input  logic      numbered_ready_i,
     output numbered_t numbered_o,
+    input  logic      drained_i,
     input  logic      spoilt_valid_i,
     input  spoilt_t   spoilt_i,
 
@@ -43,7 +52,9 @@ module nic_channels
     output logic               quiet_o,
     output logic               idle_o
 );
-  logic has_slot, scarce, sends, resends, resending_q, acked_valid, sender_quiet, sender_idle;
+  logic has_slot, scarce, sends, numbers, resends, resending_q, acked_valid;
+  logic sender_quiet, sender_idle, unused_looks_up;
+  channel_t unused_next_channel;
   numbered_t fresh, resent;
   sent_t sent;
   acked_t acked;
@@ -61,13 +72,23 @@ module nic_channels
       .valid_i,
       .ready_o,
       .packet_i,
-      .allowed_i,
+      .looks_up_o(unused_looks_up),
+      .next_channel_o(unused_next_channel),
+      .paced_i(1'b0),
+      .wake_i(1'b0),
       .room_i(numbered_ready_i && !resending_q),
       .has_slot_i(has_slot),
       .scarce_i(scarce),
+      .drained_i,
       .sends_o(sends),
+      .numbers_o(numbers),
       .numbered_o(fresh),
       .sent_o(sent),
+      .verdict_valid_o,
+      .verdict_o,
+      .finished_valid_i,
+      .finished_queue_i,
+      .finished_i,
       .acked_valid_i(acked_valid),
       .acked_channel_i(step.channel),
       .acked_i(acked),
@@ -91,7 +112,7 @@ module nic_channels
       .setup_i,
       .settings_i,
       .now_i,
-      .sent_i(sends),
+      .sent_i(numbers),
       .sent_channel_i(fresh.channel),
       .again_i(keeps_timer),
       .again_channel_i(step.channel),
@@ -141,7 +162,7 @@ module nic_channels
       .resend_i(resend),
       .spoilt_valid_i,
       .spoilt_i,
-      .sent_valid_i(sends),
+      .sent_valid_i(numbers),
       .sent_channel_i(fresh.channel),
       .sent_i(sent),
       .acked_valid_i(acked_valid),
@@ -167,7 +188,7 @@ module nic_channels
       .setup_i,
       .has_slot_o(has_slot),
       .scarce_o(scarce),
-      .store_i(sends),
+      .store_i(numbers),
       .numbered_i(fresh),
       .free_i(retires),
       .free_slot_i(slot),

@@ -4,8 +4,9 @@ module nic_descriptor_fetch
   import nic_abi_pkg::*;
   import nic_port_pkg::*;
   import nic_pkg::*;
+  import nic_requester_pkg::*;
 #(
-    parameter int unsigned BlockLines = 128
+    parameter int unsigned BlockLines = 240
 ) (
     input logic clk_i,
     input logic rst_i,
@@ -30,8 +31,8 @@ module nic_descriptor_fetch
     output events_t events_o,
     output logic    idle_o
 );
-  if (BlockLines < 1 || BlockLines > 128) begin : gen_bad_size
-    $error("BlockLines must be 1 to 128");
+  if (BlockLines < 1 || BlockLines > 240) begin : gen_bad_size
+    $error("BlockLines must be 1 to 240");
   end
 
   // ---- Find the three limits

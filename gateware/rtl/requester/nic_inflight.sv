@@ -4,6 +4,7 @@
 // outstanding.
 module nic_inflight
   import nic_pkg::*;
+  import nic_requester_pkg::*;
 (
     input logic   clk_i,
     input logic   rst_i,

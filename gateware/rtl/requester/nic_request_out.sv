@@ -7,6 +7,7 @@ module nic_request_out
   import nic_port_pkg::*;
   import nic_wire_pkg::*;
   import nic_pkg::*;
+  import nic_requester_pkg::*;
 #(
     parameter int unsigned Depth = 32,
     parameter int unsigned PayloadBytes = 32 * 1024  // a power of two, and at least 8 KiB
@@ -35,6 +36,10 @@ module nic_request_out
 
     output logic idle_o
 );
+  function automatic logic reads_source(logic [7:0] opcode, logic uses_memory);
+    return uses_memory && opcode != ReadRequest;
+  endfunction
+
   function automatic outgoing_t packet_of(numbered_t numbered);
     request_t request = numbered.request;
     operands_t operands = operands_t'(request.body);
@@ -45,16 +50,19 @@ module nic_request_out
     packet.psn = numbered.psn;
     packet.payload_lane = request.body[5:0];
     packet.extension[95:0] = {swap32(request.key), swap64(request.address)};
-    if (request.opcode inside {WriteOnly, ReadRequest}) begin
-      packet.extension[127:96] = swap32(32'(request.length));
-      packet.extension_bytes   = 7'(RethBytes);
-      if (request.opcode == WriteOnly && request.uses_memory) begin
-        packet.payload_bytes = request.length;
-      end else begin
-        packet.extension[511:128] = request.body;
-        if (request.opcode == WriteOnly) packet.extension_bytes += 7'(request.length);
-      end
-    end else begin
+    packet.extension[511:96] = {request.body, swap32(32'(request.length))};
+    packet.extension_bytes = 7'(RethBytes);
+    if (reads_source(request.opcode, request.uses_memory)) begin
+      packet.extension[511:128] = '0;
+      packet.payload_bytes = request.length;
+    end else if (request.opcode inside {WriteOnly, UnreliableWrite}) begin
+      packet.extension_bytes += 7'(request.length);
+    end else if (request.opcode == PackedWrite) begin
+      packet.extension[127:96] = swap32(32'(request.effect.completes));
+      packet.extension_bytes   = 7'(RethBytes + PackedBytes);
+    end else if (request.opcode == OrderMark) begin
+      packet.extension[127:64] = '0;
+    end else if (request.opcode != ReadRequest) begin
       packet.extension[223:96] = {swap64(operands.expected), swap64(operands.operand)};
       packet.extension_bytes   = 7'(AtomicEthBytes);
     end
@@ -114,8 +122,8 @@ module nic_request_out
   ) u_claims (
       .clk_i,
       .rst_i,
-      .valid_i(valid_i && ready_o && numbered_i.request.opcode == WriteOnly &&
-               numbered_i.request.uses_memory),
+      .valid_i(valid_i && ready_o &&
+               reads_source(numbered_i.request.opcode, numbered_i.request.uses_memory)),
       .ready_o(unused_claims_ready),
       .item_i(new_claim),
       .valid_o(claim_valid),

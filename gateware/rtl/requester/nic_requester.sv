@@ -2,8 +2,10 @@
 // responses come back through the channels to memory and to the queues' completions.
 module nic_requester
   import nic_abi_pkg::*;
+  import nic_options_pkg::*;
   import nic_port_pkg::*;
   import nic_pkg::*;
+  import nic_requester_pkg::*;
 (
     input logic        clk_i,
     input logic        rst_i,
@@ -18,6 +20,14 @@ module nic_requester
     input  logic      arm_valid_i,
     output logic      arm_ready_o,
     input  arm_t      arm_i,
+
+    input  logic            direct_valid_i,
+    output logic            direct_ready_o,
+    input  direct_request_t direct_i,
+    output logic            verdict_valid_o,
+    output direct_verdict_t verdict_o,
+    output logic            result_valid_o,
+    output direct_result_t  result_o,
 
     output logic       out_valid_o,
     input  logic       out_ready_i,
@@ -56,12 +66,12 @@ module nic_requester
     output logic                   idle_o
 );
   logic [4:0] quiet;
-  logic [2:0] idle;
+  logic [3:0] idle;
   events_t transaction_events, channel_events, completion_events;
 
   // A report goes to two stages, in the same cycle.
-  logic packet_valid, packet_ready, allowed, report_valid, scheduler_ready, completions_ready;
-  packet_t packet;
+  logic queued_valid, queued_ready, report_valid, scheduler_ready, completions_ready;
+  packet_t queued;
   report_t report;
   queue_setup_t queue_setup;
   queue_state_t queue_state;
@@ -80,10 +90,9 @@ module nic_requester
       .request_o(request_o[3]),
       .completion_valid_i,
       .completion_i,
-      .valid_o(packet_valid),
-      .ready_i(packet_ready),
-      .packet_o(packet),
-      .allowed_o(allowed),
+      .valid_o(queued_valid),
+      .ready_i(queued_ready),
+      .packet_o(queued),
       .report_valid_i(report_valid && completions_ready),
       .report_ready_o(scheduler_ready),
       .report_i(report),
@@ -94,7 +103,29 @@ module nic_requester
       .idle_o(idle[0])
   );
 
-  logic numbered_valid, numbered_ready, landing_valid, landing_ready;
+  logic packet_valid, packet_ready;
+  packet_t packet;
+
+  nic_direct_requests u_direct (
+      .clk_i,
+      .rst_i,
+      .pause_i,
+      .direct_valid_i(HasDirectPort && direct_valid_i),
+      .direct_ready_o,
+      .direct_i,
+      .verdict_valid_i(verdict_valid_o),
+      .queued_valid_i(queued_valid),
+      .queued_ready_o(queued_ready),
+      .queued_i(queued),
+      .valid_o(packet_valid),
+      .ready_i(packet_ready),
+      .packet_o(packet),
+      .idle_o(idle[3])
+  );
+
+  logic numbered_valid, numbered_ready, landing_valid, landing_ready, finished_valid;
+  queue_t finished_queue;
+  tally_t finished;
   numbered_t numbered;
   landing_t landing;
   membership_t membership;
@@ -111,13 +142,18 @@ module nic_requester
       .valid_i(packet_valid),
       .ready_o(packet_ready),
       .packet_i(packet),
-      .allowed_i(allowed),
+      .verdict_valid_o,
+      .verdict_o,
+      .finished_valid_i(finished_valid),
+      .finished_queue_i(finished_queue),
+      .finished_i(finished),
       .report_valid_o(report_valid),
       .report_ready_i(scheduler_ready && completions_ready),
       .report_o(report),
       .numbered_valid_o(numbered_valid),
       .numbered_ready_i(numbered_ready),
       .numbered_o(numbered),
+      .drained_i(quiet[2]),
       .spoilt_valid_i,
       .spoilt_i,
       .response_valid_i(in_valid_i),
@@ -161,19 +197,43 @@ module nic_requester
       .idle_o(quiet[2])
   );
 
-  logic outcome_valid, outcome_ready;
-  outcome_t outcome;
+  logic stored_valid, short_valid, outcome_ready, pass_valid, pass_ready, line_used;
+  logic [1:0] line_ready;
+  outcome_t stored;
+  line_t line;
   status_state_t status;
+
+  assign in_line_ready_o = |line_ready;
+
+  nic_short_answers u_short (
+      .clk_i,
+      .rst_i,
+      .valid_i(landing_valid),
+      .ready_o(landing_ready),
+      .landing_i(landing),
+      .line_valid_i(in_line_valid_i),
+      .line_ready_o(line_ready[0]),
+      .line_i(in_line_i),
+      .pass_valid_o(pass_valid),
+      .pass_ready_i(pass_ready),
+      .others_idle_i(quiet[3]),
+      .result_valid_o,
+      .result_o,
+      .outcome_valid_o(short_valid),
+      .outcome_ready_i(outcome_ready),
+      .line_o(line),
+      .line_used_i(line_used)
+  );
 
   nic_response_in u_in (
       .clk_i,
       .rst_i,
       .setup_i,
-      .valid_i(landing_valid),
-      .ready_o(landing_ready),
+      .valid_i(pass_valid),
+      .ready_o(pass_ready),
       .landing_i(landing),
       .line_valid_i(in_line_valid_i),
-      .line_ready_o(in_line_ready_o),
+      .line_ready_o(line_ready[1]),
       .line_i(in_line_i),
       .request_valid_o(request_valid_o[2]),
       .request_ready_i(request_ready_i[2]),
@@ -183,9 +243,9 @@ module nic_requester
       .dma_valid_o(dma_valid_o[0]),
       .dma_ready_i(dma_ready_i[0]),
       .dma_o(dma_o[0]),
-      .valid_o(outcome_valid),
+      .valid_o(stored_valid),
       .ready_i(outcome_ready),
-      .outcome_o(outcome),
+      .outcome_o(stored),
       .idle_o(quiet[3])
   );
 
@@ -196,9 +256,14 @@ module nic_requester
       .report_valid_i(report_valid && scheduler_ready),
       .report_ready_o(completions_ready),
       .report_i(report),
-      .outcome_valid_i(outcome_valid),
+      .outcome_valid_i(stored_valid || short_valid),
       .outcome_ready_o(outcome_ready),
-      .outcome_i(outcome),
+      .outcome_i(stored_valid ? stored : landing.outcome),
+      .line_i(line),
+      .line_used_o(line_used),
+      .finished_valid_o(finished_valid),
+      .finished_queue_o(finished_queue),
+      .finished_o(finished),
       .arm_valid_i,
       .arm_ready_o,
       .arm_i,
@@ -226,7 +291,9 @@ module nic_requester
           oldest_psn: 32'(acked.oldest_psn),
           domain: membership.domain,
           flags: (membership.open ? ChannelOpen : '0) |
-          (membership.vendor_opcodes ? ChannelVendorOpcodes : '0),
+          (membership.vendor_opcodes ? ChannelVendorOpcodes : '0) |
+          (membership.extended_opcodes ? ChannelExtendedOpcodes : '0) |
+          (membership.twin ? ChannelTwin : '0),
           error: 8'(acked.error),
           default: '0
       };

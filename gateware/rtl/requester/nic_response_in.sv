@@ -5,6 +5,7 @@ module nic_response_in
   import nic_port_pkg::*;
   import nic_wire_pkg::*;
   import nic_pkg::*;
+  import nic_requester_pkg::*;
 (
     input logic   clk_i,
     input logic   rst_i,
@@ -123,7 +124,7 @@ module nic_response_in
   always_comb begin
     outcome = translated.outcome;
     if (fails) outcome.error = ErrorLocalAccess;
-    if (!piece.last) {outcome.completes, outcome.receipt} = '0;
+    if (!piece.last) {outcome.answered, outcome.effect, outcome.receipt} = '0;
   end
 
   nic_dma_writer #(

@@ -4,6 +4,7 @@
 module nic_retirer
   import nic_abi_pkg::*;
   import nic_pkg::*;
+  import nic_requester_pkg::*;
 (
     input logic      clk_i,
     input logic      rst_i,
@@ -126,7 +127,8 @@ module nic_retirer
   assign landing = '{
           outcome: '{
               retires: retires,
-              completes: request_i.completes,
+              answered: request_i.answer != AnswerNone,
+              effect: request_i.effect,
               queue_id: request_i.queue_id,
               epoch: request_i.epoch,
               receipt: request_i.receipt,

@@ -4,6 +4,7 @@
 module nic_scheduler
   import nic_abi_pkg::*;
   import nic_pkg::*;
+  import nic_requester_pkg::*;
 (
     input logic   clk_i,
     input logic   rst_i,
@@ -84,11 +85,18 @@ module nic_scheduler
 
   // ---- Apply it
   queue_config_t record;
-  queue_setup_t queue;
+  queue_setup_t opened, queue;
   queue_state_t state, state_d;
   event_e current;
 
   assign record = queue_config_t'(setup_i.record);
+  assign opened = '{
+          ring_order: record.ring_order[3:0],
+          epoch: record.epoch,
+          domain: record.domain,
+          service: nic_options_pkg::HasOrdering ? service_t'(record.flags) : '0,
+          memory: record.memory[63:12]
+      };
   assign current = setup_i.busy ? Nothing : event_q;
   assign inspected_setup_o = queue;
   assign inspected_state_o = state;
@@ -100,7 +108,7 @@ module nic_scheduler
       .clk_i,
       .setup_i,
       .set_i(sets(setup_i, CommandSetQueue)),
-      .set_entry_i({record.ring_order[3:0], record.epoch, record.domain, record.memory[63:12]}),
+      .set_entry_i(opened),
       .load_i(load),
       .index_i(chosen_queue),
       .entry_o(queue)
@@ -132,7 +140,8 @@ module nic_scheduler
   assign is_rung = current == Doorbell && !doorbell_q.push;
   assign rings = is_rung && is_open && backlog <= position_t'(1) << queue.ring_order;
   assign pushes = current == Doorbell && doorbell_q.push && is_open && state.phase == QueueIdle &&
-      pushed != '0 && pushed < PushBits'(8) && !push_valid_o && !pause_i;
+      pushed != '0 && pushed < PushBits'(8) && !push_valid_o && !pause_i &&
+      !is_strided(doorbell_q.line[7:0]);
   assign grants = current == Grant && state.phase == QueueWaiting;
   assign ends_turn = current == Report && report_q.ends_turn && report_q.epoch == queue.epoch &&
       state.phase == QueueRunning;
@@ -161,7 +170,8 @@ module nic_scheduler
           pushed: event_q == Doorbell,
           queue_id: queue_q,
           epoch: queue.epoch,
-          domain: queue.domain
+          domain: queue.domain,
+          service: queue.service
       };
 
   always_ff @(posedge clk_i) begin

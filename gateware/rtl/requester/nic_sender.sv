@@ -2,11 +2,15 @@
 // every turn ended. The first packet that is in error stops its queue, and uses no PSN.
 //
 // A packet that finds its channel full waits a little. Then its queue is parked and the rest of the
-// turn dropped, so that a slow or dead peer holds up only the queues that talk to it.
+// turn dropped, so that a slow or dead peer holds up only the queues that talk to it. So is a packet
+// that must wait for its order or its rate. One from the direct port gets a verdict at once instead.
 module nic_sender
   import nic_abi_pkg::*;
+  import nic_options_pkg::*;
+  import nic_port_pkg::*;
   import nic_wire_pkg::*;
   import nic_pkg::*;
+  import nic_requester_pkg::*;
 #(
     parameter int unsigned Patience = 128  // cycles; a large packet takes 84 on the wire
 ) (
@@ -17,15 +21,30 @@ module nic_sender
     input  logic    valid_i,
     output logic    ready_o,
     input  packet_t packet_i,
-    input  logic    allowed_i,  // its local buffer is in order
 
-    // A packet is sent in the cycle where `sends_o` is high, which needs both of these.
+    // For a stage that keeps a rate for each channel. It holds a packet back, and wakes its queue.
+    output logic     looks_up_o,
+    output channel_t next_channel_o,  // of the packet that is here from the next cycle
+    input  logic     paced_i,
+    input  logic     wake_i,
+
+    // A packet is sent in the cycle where `sends_o` is high, which needs room. Unless it is
+    // unreliable, it takes a slot and a PSN too.
     input  logic      room_i,
     input  logic      has_slot_i,
     input  logic      scarce_i,   // slots are running out
+    input  logic      drained_i,  // every payload of the packets that were sent has been read
     output logic      sends_o,
+    output logic      numbers_o,
     output numbered_t numbered_o,
     output sent_t     sent_o,
+
+    output logic            verdict_valid_o,
+    output direct_verdict_t verdict_o,
+
+    input logic   finished_valid_i,
+    input queue_t finished_queue_i,
+    input tally_t finished_i,
 
     input logic     acked_valid_i,
     input channel_t acked_channel_i,
@@ -50,18 +69,20 @@ module nic_sender
   credit_t cost_q;
   logic held_q, load, leaves;
 
+  // A note looks at the twin of its channel.
+  assign next_channel_o = channel_t'(packet_i.channel) ^ channel_t'(packet_i.notes_twin);
   assign channel = channel_t'(packet_q.channel);
   assign ready_o = !setup_i.busy && (!held_q || leaves);
   assign load = valid_i && ready_o;
+  assign looks_up_o = load;
 
   always_ff @(posedge clk_i) begin
     if (ready_o) held_q <= valid_i;
     if (load) begin
       packet_q <= packet_i;
       cost_q   <= cost_of(packet_i.request);
-      if (packet_i.error == ErrorNone && !packet_i.empty) begin
-        packet_q.error <= !allowed_i ? ErrorLocalAccess :
-            32'(packet_i.channel) >= Channels ? ErrorNoChannel : ErrorNone;
+      if (packet_i.error == ErrorNone && !packet_i.empty && 32'(packet_i.channel) >= Channels) begin
+        packet_q.error <= ErrorNoChannel;
       end
     end
     if (rst_i) held_q <= 1'b0;
@@ -76,7 +97,7 @@ module nic_sender
       .set_i(opens_or_closes(setup_i)),
       .set_entry_i(membership_from(setup_i)),
       .load_i(load),
-      .index_i(channel_t'(packet_i.channel)),
+      .index_i(next_channel_o),
       .entry_o(membership)
   );
 
@@ -89,9 +110,9 @@ module nic_sender
       .set_i(sets(setup_i, CommandOpenChannel)),
       .set_entry_i(sent_from(setup_i)),
       .load_i(load),
-      .index_i(channel_t'(packet_i.channel)),
+      .index_i(next_channel_o),
       .entry_o(sent),
-      .write_i(sends_o),
+      .write_i(numbers_o),
       .write_index_i(channel),
       .write_entry_i(sent_o)
   );
@@ -105,7 +126,7 @@ module nic_sender
       .set_i(sets(setup_i, CommandOpenChannel)),
       .set_entry_i(acked_from(setup_i)),
       .load_i(load),
-      .index_i(channel_t'(packet_i.channel)),
+      .index_i(next_channel_o),
       .entry_o(acked),
       .write_i(acked_valid_i),
       .write_index_i(acked_channel_i),
@@ -118,105 +139,172 @@ module nic_sender
 
   // ---- Decide
   error_t error;
+  effect_t effect;
+  psn_t noted_psn_q;
   logic [WindowBits:0] outstanding;
   credit_t in_use;
   logic [$clog2(Patience):0] waited_q;
-  logic skipping_q, acts, is_member, is_supported, is_clear, fits, accepts, stops, parks;
+  logic skipping_q, reporting_q, twin_busy_q, acts, is_member, is_supported, is_clear, is_mark;
+  logic is_void, has_failed, has_room, waits, fits, accepts, stops, parks, is_direct, judges;
 
+  assign is_direct = HasDirectPort && packet_q.direct;
+  assign is_mark = HasOrdering && packet_q.request.opcode == OrderMark;
+  // A mark is left out where the twin has nothing outstanding.
+  assign is_void = packet_q.empty || (is_mark && !twin_busy_q);
   assign is_member = membership.open && membership.domain == packet_q.request.domain;
-  assign is_supported = packet_q.request.opcode[7:5] != VendorAtomic || membership.vendor_opcodes;
-  assign is_clear = packet_q.error == ErrorNone &&
-      (packet_q.empty || (is_member && acked.error == ErrorNone && is_supported));
-  assign error = packet_q.error != ErrorNone || packet_q.empty ? packet_q.error :
-      !is_member ? ErrorNoChannel : acked.error != ErrorNone ? acked.error :
-      !is_supported ? ErrorUnsupported : ErrorNone;
+  assign is_supported = packet_q.unreliable ? membership.extended_opcodes :
+      is_mark ? membership.twin :
+      packet_q.request.opcode[7:5] != VendorAtomic || membership.vendor_opcodes;
+  // What follows a failed twin's operations must not take effect without them.
+  assign has_failed = acked.error != ErrorNone &&
+      (!is_void || (packet_q.notes_twin && is_member && membership.twin));
+  assign is_clear = packet_q.error == ErrorNone && !has_failed &&
+      (is_void || (is_member && is_supported));
+  assign error = packet_q.error != ErrorNone ? packet_q.error :
+      !is_void && !is_member ? ErrorNoChannel : has_failed ? acked.error :
+      !is_void && !is_supported ? ErrorUnsupported : ErrorNone;
 
   assign outstanding = sent.next_psn[WindowBits:0] - acked.oldest_psn[WindowBits:0];
   assign in_use = sent.spent - acked.returned;
   // The last slots go two to a channel, so that a few dead peers cannot take them all.
-  assign fits = has_slot_i && !outstanding[WindowBits] && (!scarce_i || outstanding >> 1 == '0) &&
+  assign has_room = has_slot_i && !outstanding[WindowBits] &&
+      (!scarce_i || outstanding >> 1 == '0) &&
       (cost_q == '0 || in_use <= credit_t'(Credits - LargeCost));
-  assign acts = held_q && !setup_i.busy && !skipping_q && !report_valid_o;
-  
-  assign sends_o = acts && is_clear && !packet_q.empty && fits && room_i;
-  assign accepts = sends_o || (acts && is_clear && packet_q.empty);
-  assign stops = acts && !is_clear;
-  assign parks = acts && is_clear && !packet_q.empty && !fits && waited_q[$clog2(Patience)];
-  // A packet that ends its turn early stays one more cycle, and leaves as the first to be skipped.
-  assign leaves = accepts || skipping_q;
+  assign fits = (has_room || packet_q.unreliable) && !waits && !paced_i;
+  assign acts = held_q && !setup_i.busy && (is_direct || !skipping_q) && !reporting_q;
 
-  assign numbered_o = '{channel: channel, psn: sent.next_psn, request: packet_q.request};
+  assign sends_o = acts && is_clear && !is_void && fits && room_i;
+  assign numbers_o = sends_o && !packet_q.unreliable;
+  assign accepts = acts && !is_direct && is_clear && (is_void || (fits && room_i));
+  assign stops = acts && !is_direct && !is_clear;
+  assign parks = acts && !is_direct && is_clear && !is_void && !fits && waited_q[$clog2(Patience)];
+  assign judges = acts && is_direct && (!is_clear || !fits || room_i);
+  // A packet that ends its turn early stays one more cycle, and leaves as the first to be skipped.
+  assign leaves = is_direct ? judges : accepts || skipping_q;
+
+  always_comb begin
+    numbered_o = '{channel: channel, psn: sent.next_psn, request: packet_q.request};
+    numbered_o.request.effect = effect;
+    if (is_mark) numbered_o.request.address = 64'(noted_psn_q);
+  end
+
   assign sent_o = '{next_psn: sent.next_psn + 1'b1, spent: sent.spent + cost_q};
 
-  // ---- Report. Any progress on a channel that parked a queue wakes all that are parked; a small
-  // filter stands for the set of such channels.
-  localparam int unsigned FilterBits = ChannelBits < 5 ? ChannelBits : 5;
+  always_ff @(posedge clk_i) begin
+    if (acts && packet_q.notes_twin) begin
+      twin_busy_q <= is_member && membership.twin && outstanding != '0;
+      noted_psn_q <= sent.next_psn;
+    end
+    verdict_valid_o <= judges && !rst_i;
+    verdict_o <= '{busy: is_clear && !fits, error: error};
+  end
 
-  logic [2**FilterBits-1:0] awaited_q;
-  logic [1:0][FilterBits-1:0] progressed_q;
-  logic [1:0] progress_q;
+  logic order_wakes, order_idle;
+
+  if (HasOrdering) begin : gen_order
+    nic_order_gate u_order (
+        .clk_i,
+        .rst_i,
+        .setup_i,
+        .load_i(load),
+        .next_queue_i(packet_i.request.queue_id),
+        .packet_i(packet_q),
+        .waits_o(waits),
+        .effect_o(effect),
+        .numbers_i(numbers_o),
+        .parks_i(parks),
+        .finished_valid_i,
+        .finished_queue_i,
+        .finished_i,
+        .wake_o(order_wakes),
+        .idle_o(order_idle)
+    );
+  end else begin : gen_no_order
+    logic unused;
+    assign {waits, effect, order_wakes, order_idle} = {1'b0, packet_q.request.effect, 2'b01};
+    assign unused = ^{finished_valid_i, finished_queue_i, finished_i, packet_q};
+  end
+
+  // ---- Report. Any progress on a channel that parked a queue wakes all that are parked.
   bookmark_t resume_q;
-  logic moved_q, wake_q, ends_turn, reports;
+  logic [$bits(report_o.unreliable)-1:0] unreliable_q, unreliable_d;
+  logic moved_q, wake_q, draining_q, ends_turn, loses_store, channel_wakes, filter_idle;
+
+  nic_wake_filter #(
+      .Bits(ChannelBits)
+  ) u_awaited (
+      .clk_i,
+      .rst_i,
+      .awaits_i(parks && !has_room),
+      .awaits_any_i(!has_slot_i),
+      .awaited_i(channel),
+      .progress_i(acked_valid_i),
+      .progressed_i(acked_channel_i),
+      .wake_o(channel_wakes),
+      .idle_o(filter_idle)
+  );
 
   assign ends_turn = stops || parks || (accepts && packet_q.ends_turn);
-  assign reports = ends_turn || (wake_q && !report_valid_o);
+  assign loses_store = judges && !is_clear && packet_q.request.effect.owner == ForStore;
+  assign unreliable_d = unreliable_q + 1'b1;
+
+  logic completes_unreliable;
+  assign completes_unreliable = sends_o && packet_q.unreliable &&
+      packet_q.request.effect.completes != '0;
+
+  // An unreliable turn's report completes its puts, so it waits until their sources are free.
+  assign report_valid_o = reporting_q && !draining_q;
 
   always_ff @(posedge clk_i) begin
     if (leaves || !held_q) waited_q <= '0;
-    else if (acts && !fits) waited_q <= waited_q + 1'b1;
+    else if (acts && !fits && !waited_q[$clog2(Patience)]) waited_q <= waited_q + 1'b1;
 
     if (accepts) begin
       resume_q <= packet_q.after;
       moved_q  <= 1'b1;
     end
-    if (ends_turn) moved_q <= 1'b0;
+    if (completes_unreliable) unreliable_q <= unreliable_d;
+    if (ends_turn) {moved_q, unreliable_q} <= '0;
     if (held_q && !setup_i.busy && packet_q.ends_turn) skipping_q <= 1'b0;
     if (stops || parks) skipping_q <= 1'b1;
 
-    if (report_ready_i) report_valid_o <= 1'b0;
-    if (reports) report_valid_o <= 1'b1;
-    if (!report_valid_o) begin
+    if (report_valid_o && report_ready_i) reporting_q <= 1'b0;
+    if (drained_i) draining_q <= 1'b0;
+    if (!reporting_q) begin
+      reporting_q <= ends_turn || loses_store || wake_q;
+      draining_q <= ends_turn && packet_q.unreliable;
       report_o <= '{
           wake: wake_q,
           ends_turn: ends_turn,
           pushed: packet_q.pushed,
           parks: parks,
           moved: moved_q || accepts,
+          loses_store: loses_store,
+          unreliable: completes_unreliable ? unreliable_d : unreliable_q,
           queue_id: packet_q.request.queue_id,
           epoch: packet_q.request.epoch,
           resume: accepts ? packet_q.after : resume_q,
           error: error,
-          channel: packet_q.channel
+          channel: packet_q.channel ^ 16'(packet_q.notes_twin && packet_q.error == ErrorNone)
       };
       wake_q <= 1'b0;
     end
+    if (channel_wakes || order_wakes || wake_i) wake_q <= 1'b1;
 
-    // Progress is judged two cycles late: a freed slot takes that long to show, and a queue may
-    // have parked meanwhile.
-    progress_q   <= {progress_q[0], acked_valid_i};
-    progressed_q <= {progressed_q[0], acked_channel_i[FilterBits-1:0]};
-    if (progress_q[1] && awaited_q[progressed_q[1]]) begin
-      wake_q <= 1'b1;
-      awaited_q <= '0;
-    end
-    if (parks && has_slot_i) awaited_q[channel[FilterBits-1:0]] <= 1'b1;
-    if (parks && !has_slot_i) awaited_q <= '1;
-
-    if (rst_i) begin
-      moved_q <= 1'b0;
-      skipping_q <= 1'b0;
-      report_valid_o <= 1'b0;
-      wake_q <= 1'b0;
-      awaited_q <= '0;
-    end
+    if (rst_i) {moved_q, unreliable_q, skipping_q, reporting_q, draining_q, wake_q} <= '0;
   end
 
   always_comb begin
     events_o = '0;
     events_o[CounterRequestsSent] = sends_o;
+    events_o[CounterOrderMarks] = sends_o && is_mark;
+    events_o[CounterDirectRequests] = sends_o && is_direct;
     events_o[CounterBadDescriptors] = stops;
   end
 
-  assign quiet_o = !held_q && !report_valid_o;
-  assign idle_o  = quiet_o && !wake_q && progress_q == '0;
+  assign quiet_o = !held_q && !reporting_q;
+  assign idle_o  = quiet_o && !wake_q && filter_idle && order_idle && !verdict_valid_o;
+
+  logic unused;
+  assign unused = packet_q.packable;
 endmodule

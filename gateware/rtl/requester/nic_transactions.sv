@@ -1,8 +1,11 @@
 // The requester's front half, which knows queues and descriptors and nothing of PSNs: from
 // doorbells to packets whose local buffers have been checked.
 module nic_transactions
+  import nic_abi_pkg::*;
+  import nic_options_pkg::*;
   import nic_port_pkg::*;
   import nic_pkg::*;
+  import nic_requester_pkg::*;
 (
     input logic      clk_i,
     input logic      rst_i,
@@ -23,7 +26,6 @@ module nic_transactions
     output logic    valid_o,
     input  logic    ready_i,
     output packet_t packet_o,
-    output logic    allowed_o,
 
     input  logic    report_valid_i,
     output logic    report_ready_o,
@@ -89,8 +91,8 @@ module nic_transactions
       .idle_o(fetch_idle)
   );
 
-  logic descriptor_valid, descriptor_ready, unpacker_idle;
-  descriptor_t descriptor;
+  logic unpacked_valid, unpacked_ready, unpacker_idle;
+  descriptor_t unpacked;
 
   nic_unpacker u_unpacker (
       .clk_i,
@@ -101,20 +103,52 @@ module nic_transactions
       .line_valid_i(line_valid),
       .line_ready_o(line_ready),
       .line_i(line),
+      .valid_o(unpacked_valid),
+      .ready_i(unpacked_ready),
+      .descriptor_o(unpacked),
+      .idle_o(unpacker_idle)
+  );
+
+  logic fetched_valid, fetched_ready, strider_idle;
+  descriptor_t fetched;
+
+  if (HasStrides) begin : gen_strides
+    nic_strider u_strider (
+        .clk_i,
+        .rst_i,
+        .valid_i(unpacked_valid),
+        .ready_o(unpacked_ready),
+        .descriptor_i(unpacked),
+        .valid_o(fetched_valid),
+        .ready_i(fetched_ready),
+        .descriptor_o(fetched),
+        .idle_o(strider_idle)
+    );
+  end else begin : gen_no_strides
+    assign {fetched_valid, fetched, strider_idle} = {unpacked_valid, unpacked, 1'b1};
+    assign unpacked_ready = fetched_ready;
+  end
+
+  logic descriptor_valid, descriptor_ready;
+  descriptor_t descriptor;
+
+  nic_push_join u_join (
+      .clk_i,
+      .rst_i,
+      .fetched_valid_i(fetched_valid),
+      .fetched_ready_o(fetched_ready),
+      .fetched_i(fetched),
       .push_valid_i(push_valid),
       .push_ready_o(push_ready),
       .push_i(push),
       .valid_o(descriptor_valid),
       .ready_i(descriptor_ready),
-      .descriptor_o(descriptor),
-      .idle_o(unpacker_idle)
+      .descriptor_o(descriptor)
   );
 
-  logic packet_valid, packet_ready, segmenter_idle, check_idle;
+  logic packet_valid, packet_ready, segmenter_idle;
   packet_t packet;
   claim_t claim;
-  address_t unused_address;
-  mapping_t unused_mapping;
 
   nic_segmenter u_segmenter (
       .clk_i,
@@ -130,26 +164,83 @@ module nic_transactions
       .idle_o(segmenter_idle)
   );
 
+  // A pushed packet with no local buffer goes round the last stages when they are empty.
+  logic shortcut, check_ready, checked_valid, checked_ready, allowed, check_idle, rest_idle;
+  packet_t checked, judged;
+  address_t unused_address;
+  mapping_t unused_mapping;
+
+  assign shortcut = packet.pushed && claim.right == '0 && rest_idle;
+  assign packet_ready = shortcut ? ready_i : check_ready;
+
   nic_region_check #(
       .T(packet_t)
   ) u_check (
       .clk_i,
       .rst_i,
       .setup_i,
-      .valid_i(packet_valid),
-      .ready_o(packet_ready),
+      .valid_i(packet_valid && !shortcut),
+      .ready_o(check_ready),
       .claim_i(claim),
       .item_i(packet),
-      .valid_o,
-      .ready_i,
-      .allowed_o,
+      .valid_o(checked_valid),
+      .ready_i(checked_ready),
+      .allowed_o(allowed),
       .address_o(unused_address),
       .mapping_o(unused_mapping),
-      .item_o(packet_o),
+      .item_o(checked),
       .idle_o(check_idle)
   );
 
-  assign events_o = scheduler_events | fetch_events;
-  assign quiet_o = scheduler_quiet && fetch_idle && unpacker_idle && segmenter_idle && check_idle;
+  always_comb begin
+    judged = checked;
+    if (checked.error == ErrorNone && !allowed) judged.error = ErrorLocalAccess;
+  end
+
+  logic merged_valid, merged_ready, packer_idle, waiting_valid;
+  packet_t merged, waiting;
+  events_t packer_events;
+
+  if (HasPacking) begin : gen_packing
+    nic_packer u_packer (
+        .clk_i,
+        .rst_i,
+        .setup_i,
+        .valid_i(checked_valid),
+        .ready_o(checked_ready),
+        .packet_i(judged),
+        .valid_o(merged_valid),
+        .ready_i(merged_ready),
+        .packet_o(merged),
+        .events_o(packer_events),
+        .idle_o(packer_idle)
+    );
+  end else begin : gen_no_packing
+    assign {merged_valid, merged, packer_idle} = {checked_valid, judged, 1'b1};
+    assign checked_ready = merged_ready;
+    assign packer_events = '0;
+  end
+
+  nic_fifo #(
+      .T(packet_t),
+      .Depth(2)
+  ) u_waiting (
+      .clk_i,
+      .rst_i,
+      .valid_i(merged_valid),
+      .ready_o(merged_ready),
+      .item_i (merged),
+      .valid_o(waiting_valid),
+      .ready_i,
+      .item_o (waiting)
+  );
+
+  assign rest_idle = check_idle && packer_idle && !waiting_valid;
+  assign valid_o = waiting_valid || (packet_valid && shortcut);
+  assign packet_o = waiting_valid ? waiting : packet;
+
+  assign events_o = scheduler_events | fetch_events | packer_events;
+  assign quiet_o = scheduler_quiet && fetch_idle && unpacker_idle && strider_idle &&
+      segmenter_idle && rest_idle;
   assign idle_o = quiet_o && scheduler_idle;
 endmodule

@@ -8,6 +8,7 @@ module nic_walker
   import nic_abi_pkg::*;
   import nic_wire_pkg::*;
   import nic_pkg::*;
+  import nic_requester_pkg::*;
 (
     input logic   clk_i,
     input logic   rst_i,

@@ -4,6 +4,7 @@ module nic_access_planner
   import nic_abi_pkg::*;
   import nic_wire_pkg::*;
   import nic_pkg::*;
+  import nic_responder_pkg::*;
 (
     input logic      clk_i,
     input logic      rst_i,

@@ -6,6 +6,7 @@ module nic_committer
   import nic_abi_pkg::*;
   import nic_wire_pkg::*;
   import nic_pkg::*;
+  import nic_responder_pkg::*;
 (
     input logic   clk_i,
     input logic   rst_i,
@@ -65,6 +66,7 @@ module nic_committer
         issued_q.holds_hazard <= 1'b0;
         issued_q.piece.last <= 1'b1;
         issued_q.action.kind <= ActRefuse;
+        issued_q.action.silent <= 1'b0;
         issued_q.action.refusal <= RefusalOperation;
         issued_q.action.channel <= spoilt_q.channel;
         issued_q.action.psn <= spoilt_q.psn;
@@ -82,7 +84,7 @@ module nic_committer
   assign is_heard = action.kind != ActDrop;
   assign is_dead = refused.refusal != RefusalNone;
   assign accesses = action.kind inside {ActWrite, ActAtomic};
-  assign refuses = !is_dead && (action.kind == ActRefuse || (accesses && fault_q));
+  assign refuses = !is_dead && (action.kind == ActRefuse || (accesses && fault_q && !action.duplicate));
   assign executes = !is_dead && accesses && !fault_q;
   assign refusing = '{refusal: accesses ? RefusalOperation : action.refusal, psn: action.psn};
 
@@ -153,7 +155,7 @@ module nic_committer
         payload_lane: action.payload_lane,
         value: is_replay ? replayed : old_q
     };
-    replies = is_heard && piece.last;
+    replies = is_heard && piece.last && !action.silent;
     if (action.kind == ActRead) begin
       // Its data has been read, so it must go somewhere. A discarded frame comes back as spoilt.
       reply.discard = is_dead;
@@ -185,8 +187,8 @@ module nic_committer
   always_comb begin
     events_o = '0;
     if (acts && piece.last && !is_dead) begin
-      events_o[CounterWritesServed] = executes && action.kind == ActWrite;
-      events_o[CounterAtomicsServed] = executes && action.kind == ActAtomic;
+      events_o[CounterWritesServed] = executes && (action.kind == ActWrite || action.is_put);
+      events_o[CounterAtomicsServed] = executes && action.kind == ActAtomic && !action.is_put;
       events_o[CounterReadsServed] = action.kind == ActRead;
       events_o[CounterAtomicReplays] = is_replay && found;
     end
@@ -195,5 +197,5 @@ module nic_committer
   assign idle_o = !held_q && !spoilt_valid_q;
 
   logic unused;
-  assign unused = ^{issued_q.reads_word, action.duplicate, piece.fault};
+  assign unused = ^{issued_q.reads_word, piece.fault};
 endmodule

@@ -5,6 +5,7 @@ module nic_read_issue
   import nic_abi_pkg::*;
   import nic_port_pkg::*;
   import nic_pkg::*;
+  import nic_responder_pkg::*;
 #(
     parameter int unsigned Hazards = 16  // a power of two, and at least 4
 ) (
@@ -79,13 +80,13 @@ module nic_read_issue
       .item_o (head)
   );
 
-  // A read first spends a cycle on the comparison. Nothing is listed meanwhile, so its result
-  // holds.
+  // Unless the list is empty, a read first spends a cycle on the comparison. Nothing is listed
+  // meanwhile, so its result holds.
   place_t places_q[Hazards];
   logic [Hazards-1:0] listed_q, overlaps;
   logic [$clog2(Hazards)-1:0] newest_q, oldest_q;
   logic [3:0] overlaps_q;  // by quarters of the list
-  logic compared_q, reads, may_issue;
+  logic compared_q, none_listed_q, reads, may_issue;
 
   for (genvar i = 0; i < Hazards; i++) begin : gen_overlap
     assign overlaps[i] = listed_q[i] && places_q[i].page == head.place.page &&
@@ -93,7 +94,8 @@ module nic_read_issue
   end
 
   assign reads = head.reads_data || head.issued.reads_word;
-  assign may_issue = head_valid && ready_i && (!reads || (compared_q && overlaps_q == '0)) &&
+  assign may_issue = head_valid && ready_i &&
+      (!reads || none_listed_q || (compared_q && overlaps_q == '0)) &&
       !(head.issued.holds_hazard && listed_q[newest_q]);
   assign data_read_valid_o = may_issue && head.reads_data;
   assign word_read_valid_o = may_issue && head.issued.reads_word;
@@ -110,6 +112,7 @@ module nic_read_issue
 
   always_ff @(posedge clk_i) begin
     compared_q <= head_valid && !issues;
+    none_listed_q <= listed_q == '0 && !(head_valid && head.issued.holds_hazard);
     for (int i = 0; i < 4; i++) overlaps_q[i] <= |overlaps[i*Hazards/4+:Hazards/4];
     if (committed_i) begin
       listed_q[oldest_q] <= 1'b0;

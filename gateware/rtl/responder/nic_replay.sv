@@ -3,6 +3,7 @@
 // finds its own result. A requester may use any PSNs, so they cannot serve as the index.
 module nic_replay
   import nic_pkg::*;
+  import nic_responder_pkg::*;
 (
     input logic clk_i,
 

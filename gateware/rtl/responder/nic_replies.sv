@@ -6,6 +6,7 @@ module nic_replies
   import nic_port_pkg::*;
   import nic_wire_pkg::*;
   import nic_pkg::*;
+  import nic_responder_pkg::*;
 #(
     parameter int unsigned Interval = 32,
     parameter int unsigned Depth = 256
@@ -28,6 +29,7 @@ module nic_replies
     input  logic      ready_i,
     output outgoing_t packet_o,
 
+    output logic visible_o,  // every write that has come is
     output logic idle_o
 );
   localparam int unsigned Tags = 8;
@@ -62,7 +64,7 @@ module nic_replies
       begun_q <= begun_q + 1'b1;
       rest_q <= $bits(rest_q)'(Interval);
     end
-    if (completion_valid_i && completion_i.tag[7:5] == ClientFlush) begin
+    if (completion_valid_i && completion_i.tag[7:4] == {ClientFlush, 1'b0}) begin
       back_q[completion_i.tag[TagBits-1:0]] <= 1'b1;
     end
     if (back_q[finished_q[TagBits-1:0]]) begin
@@ -158,8 +160,8 @@ module nic_replies
     end
   end
 
-  assign idle_o = !dirty_q && rest_q == '0 && begun_q == finished_q && waiting_idle && !held_q &&
-      !valid_o;
+  assign visible_o = !dirty_q && begun_q == finished_q;
+  assign idle_o = visible_o && rest_q == '0 && waiting_idle && !held_q && !valid_o;
 
   logic unused;
   assign unused = ^{completion_i, executed_i.holds_hazard, surplus};

@@ -1,8 +1,10 @@
 // Serves other cards' requests: order, permission, translation, early reads, commit, and reply.
 // Every request passes every stage in the order of its arrival, and many are under way at once.
 module nic_responder
+  import nic_options_pkg::*;
   import nic_port_pkg::*;
   import nic_pkg::*;
+  import nic_responder_pkg::*;
 (
     input logic      clk_i,
     input logic      rst_i,
@@ -41,7 +43,21 @@ module nic_responder
     output logic    idle_o
 );
   logic [9:0] idle;
-  events_t sequencer_events, planner_events, committer_events;
+  events_t sequencer_events, planner_events, gate_events, committer_events;
+
+  logic part_ready, more;
+  incoming_t part;
+
+  nic_expander u_expander (
+      .clk_i,
+      .rst_i,
+      .valid_i (in_valid_i),
+      .ready_o (in_ready_o),
+      .packet_i(in_i),
+      .ready_i (part_ready),
+      .packet_o(part),
+      .more_o  (more)
+  );
 
   logic ordered_valid, ordered_ready;
   action_t ordered;
@@ -53,8 +69,9 @@ module nic_responder
       .setup_i,
       .settings_i,
       .valid_i(in_valid_i),
-      .ready_o(in_ready_o),
-      .packet_i(in_i),
+      .ready_o(part_ready),
+      .packet_i(part),
+      .more_i(more),
       .valid_o(ordered_valid),
       .ready_i(ordered_ready),
       .action_o(ordered),
@@ -227,6 +244,28 @@ module nic_responder
       .item_o (waiting)
   );
 
+  logic gated_valid, gated_ready, visible;
+
+  if (HasOnChipTargets) begin : gen_paths
+    nic_path_gate u_gate (
+        .clk_i,
+        .rst_i,
+        .valid_i  (waiting_valid),
+        .ready_o  (waiting_ready),
+        .issued_i (waiting),
+        .valid_o  (gated_valid),
+        .ready_i  (gated_ready),
+        .drained_i(idle[7] && idle[8] && visible),
+        .events_o (gate_events)
+    );
+  end else begin : gen_one_path
+    logic unused;
+    assign gated_valid = waiting_valid;
+    assign waiting_ready = gated_ready;
+    assign gate_events = '0;
+    assign unused = visible;
+  end
+
   logic committed_valid, committed_ready;
   write_t write;
   executed_t committed;
@@ -235,8 +274,8 @@ module nic_responder
       .clk_i,
       .rst_i,
       .setup_i,
-      .valid_i(waiting_valid),
-      .ready_o(waiting_ready),
+      .valid_i(gated_valid),
+      .ready_o(gated_ready),
       .issued_i(waiting),
       .spoilt_valid_i,
       .spoilt_i,
@@ -290,9 +329,10 @@ module nic_responder
       .valid_o(out_valid_o),
       .ready_i(out_ready_i),
       .packet_o(out_o),
+      .visible_o(visible),
       .idle_o(idle[9])
   );
 
-  assign events_o = sequencer_events | planner_events | committer_events;
+  assign events_o = sequencer_events | planner_events | gate_events | committer_events;
   assign idle_o   = &idle && !waiting_valid;
 endmodule

@@ -24,7 +24,7 @@ module nic_frame_builder
     input  logic      ready_i,
     output unsealed_t unsealed_o,
 
-    // High for a cycle after a bad or discarded frame.
+    // High for a cycle after a bad or discarded frame that has a PSN.
     output logic    [1:0] spoilt_valid_o,
     output spoilt_t       spoilt_o,
 
@@ -162,7 +162,7 @@ module nic_frame_builder
     base.pad = -carried_q[1:0];
     base.partition = DefaultPartition;
     base.qp = swap24(route.qp);
-    base.ack_request = !(packet_q.opcode inside {[ReadFirst : AtomicAcknowledge]});
+    base.ack_request = !(packet_q.opcode inside {[ReadFirst : AtomicAcknowledge], UnreliableWrite});
     base.psn = swap24(packet_q.psn);
   end
 
@@ -190,7 +190,8 @@ module nic_frame_builder
     if (ready_i) valid_o <= 1'b0;
     spoilt_valid_o <= '0;
     if (emit && last_beat) begin
-      spoilt_valid_o[owner_q] <= is_bad || exit_q == ToNowhere;
+      spoilt_valid_o[owner_q] <= (is_bad || exit_q == ToNowhere) &&
+          base_q.opcode != UnreliableWrite;
       spoilt_o <= identity_q;
     end
     if (emit) begin

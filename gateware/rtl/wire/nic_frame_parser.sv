@@ -3,6 +3,7 @@
 // good response. It trusts no length in a frame: at most an MTU of payload is ever marked.
 module nic_frame_parser
   import nic_abi_pkg::*;
+  import nic_options_pkg::*;
   import nic_port_pkg::*;
   import nic_wire_pkg::*;
   import nic_pkg::*;
@@ -26,16 +27,19 @@ module nic_frame_parser
     output logic    idle_o
 );
   // ---- Number the beats, and clear the lanes after the frame
-  frame_beat_t beat1_q;
-  logic [6:0] index1_q, next_index_q;
-  logic valid1_q;
+  frame_beat_t beat_q;
+  line_t data;
+  logic [6:0] index_q, next_index_q;
+  logic valid_q;
+
+  assign data = beat_i.data & lanes_below(beat_i.bytes);
 
   always_ff @(posedge clk_i) begin
-    valid1_q <= valid_i && !rst_i;
+    valid_q <= valid_i && !rst_i;
     if (valid_i) begin
-      beat1_q <= beat_i;
-      beat1_q.data <= beat_i.data & lanes_below(beat_i.bytes);
-      index1_q <= next_index_q;
+      beat_q <= beat_i;
+      beat_q.data <= data;
+      index_q <= next_index_q;
       // The count stops beyond the longest frame.
       next_index_q <= beat_i.last ? '0 : next_index_q + 7'(next_index_q != '1);
     end
@@ -46,14 +50,13 @@ module nic_frame_parser
 
   nic_icrc u_icrc (
       .clk_i,
-      .advance_i(1'b1),
-      .valid_i(valid1_q),
-      .first_i(index1_q == '0),
-      .data_i(beat1_q.data),
+      .valid_i(valid_q),
+      .first_i(index_q == '0),
+      .data_i (beat_q.data),
       .state_o(crc)
   );
 
-  // ---- Gather the headers
+  // ---- Gather the headers meanwhile
   typedef struct packed {
     logic       is_rc;
     logic       is_response;
@@ -63,6 +66,9 @@ module nic_frame_parser
   } shape_t;
 
   function automatic shape_t shape_of(logic [7:0] opcode);
+    if (HasOrdering && opcode == UnreliableWrite) return {4'b1011, 6'(RethBytes)};
+    if (HasOrdering && opcode == OrderMark) return {4'b1010, 6'(RethBytes)};
+    if (HasPacking && opcode == PackedWrite) return {4'b1010, 6'(RethBytes + PackedBytes)};
     unique case (opcode) inside
       WriteFirst, WriteOnly:                 return {4'b1011, 6'(RethBytes)};
       WriteMiddle, WriteLast:                return {4'b1011, 6'd0};
@@ -81,16 +87,14 @@ module nic_frame_parser
   localparam int unsigned InFirstBeat = 8 * (64 - BaseBytes);  // bits of the extension
 
   base_header_t arriving, base_q;
-  request_header_t extension_q;
-  frame_beat_t beat2_q;
+  logic [8*(RethBytes+PackedBytes)-1:0] extension_q;
   shape_t shape_q;
-  logic [6:0] index2_q;
   logic [15:0] content_q;  // bytes of the frame before the pad
   logic [16:0] frame_bytes_q;
   logic [18:0] ip_sums_q[2];
-  logic valid2_q;
 
-  assign arriving = base_header_t'(beat1_q.data);
+  // A frame that ends inside its headers fails the checks of length, whatever lies beyond.
+  assign arriving = base_header_t'(beat_i.data);
 
   function automatic logic [18:0] sum_of_five(logic [79:0] words);
     return 19'(words[15:0]) + 19'(words[31:16]) + 19'(words[47:32]) + 19'(words[63:48]) +
@@ -98,25 +102,18 @@ module nic_frame_parser
   endfunction
 
   always_ff @(posedge clk_i) begin
-    valid2_q <= valid1_q && !rst_i;
-    if (valid1_q) begin
-      beat2_q  <= beat1_q;
-      index2_q <= index1_q;
-      if (index1_q == 7'd0) begin
-        base_q <= arriving;
-        extension_q <= request_header_t'(beat1_q.data[511-:InFirstBeat]);
-        shape_q <= shape_of(arriving.opcode);
-        content_q <= swap16(arriving.ip_length) + 16'(EthernetBytes - IcrcBytes) -
-            16'(arriving.pad);
-        frame_bytes_q <= 17'(swap16(arriving.ip_length)) + 17'(EthernetBytes);
-        // A ones' complement sum is the same in either byte order.
-        ip_sums_q[0] <= sum_of_five(beat1_q.data[8*EthernetBytes+:80]);
-        ip_sums_q[1] <= sum_of_five(beat1_q.data[8*EthernetBytes+80+:80]);
-      end
-      if (index1_q == 7'd1) begin
-        extension_q[$bits(request_header_t)-1:InFirstBeat] <=
-            beat1_q.data[$bits(request_header_t)-InFirstBeat-1:0];
-      end
+    if (valid_i && next_index_q == 7'd0) begin
+      base_q <= arriving;
+      extension_q <= $bits(extension_q)'(data[511-:InFirstBeat]);
+      shape_q <= shape_of(arriving.opcode);
+      content_q <= swap16(arriving.ip_length) + 16'(EthernetBytes - IcrcBytes) - 16'(arriving.pad);
+      frame_bytes_q <= 17'(swap16(arriving.ip_length)) + 17'(EthernetBytes);
+      // A ones' complement sum is the same in either byte order.
+      ip_sums_q[0] <= sum_of_five(beat_i.data[8*EthernetBytes+:80]);
+      ip_sums_q[1] <= sum_of_five(beat_i.data[8*EthernetBytes+80+:80]);
+    end
+    if (valid_i && next_index_q == 7'd1) begin
+      extension_q[$bits(extension_q)-1:InFirstBeat] <= data[$bits(extension_q)-InFirstBeat-1:0];
     end
   end
 
@@ -140,14 +137,14 @@ module nic_frame_parser
       shape_q.has_payload ? payload_bytes <= 17'(settings_i.mtu) : payload_bytes == '0;
 
   always_ff @(posedge clk_i) begin
-    valid_o <= valid2_q && !rst_i;
-    if (valid2_q) begin
-      data_o <= beat2_q.data;
-      last_o <= beat2_q.last;
-      marked_bad_q <= beat2_q.bad;
+    valid_o <= valid_q && !rst_i;
+    if (valid_q) begin
+      data_o <= beat_q.data;
+      last_o <= beat_q.last;
+      marked_bad_q <= beat_q.bad;
       is_response_o <= shape_q.is_response;
       in_payload_q <= shape_q.has_payload && payload_bytes != '0 &&
-          index2_q >= 7'(payload_start[6]) && 16'({index2_q, 6'd0}) < content_q;
+          index_q >= 7'(payload_start[6]) && 16'({index_q, 6'd0}) < content_q;
       fits_q <= fits;
       ours_q <= swap48(base_q.destination_mac) == settings_i.mac &&
           swap16(base_q.ether_type) == EtherTypeIp && base_q.version_length == IpVersionLength &&
@@ -155,11 +152,11 @@ module nic_frame_parser
           swap32(base_q.destination_ip) == settings_i.ip &&
           swap16(base_q.destination_port) == RocePort && base_q.version == '0 &&
           base_q.partition == DefaultPartition && shape_q.is_rc;
-      lengths_agree_q <= frame_bytes_q == 17'({index2_q, 6'd0}) + 17'(beat2_q.bytes) &&
+      lengths_agree_q <= frame_bytes_q == 17'({index_q, 6'd0}) + 17'(beat_q.bytes) &&
           frame_bytes_q == 17'(swap16(base_q.udp_length)) + 17'(EthernetBytes + IpBytes) &&
           frame_bytes_q[1:0] == 2'(BaseBytes);
       ip_sum_q <= 20'(ip_sums_q[0]) + 20'(ip_sums_q[1]);
-      residue_q <= residues[beat2_q.bytes[5:0]];
+      residue_q <= residues[beat_q.bytes[5:0]];
       packet_o <= '{
           payload_bytes: shape_q.has_payload ? length_t'(payload_bytes) : '0,
           payload_lane: payload_start[5:0],
@@ -167,7 +164,8 @@ module nic_frame_parser
           qp: swap24(base_q.qp),
           psn: swap24(base_q.psn),
           source_ip: swap32(base_q.source_ip),
-          extension: extension_q
+          rest: HasPacking ? extension_q[$bits(request_header_t)+:256] : '0,
+          extension: request_header_t'(extension_q)
       };
     end
   end
@@ -189,7 +187,7 @@ module nic_frame_parser
     events_o[CounterIcrcErrors] = ends && ours_q && well_formed && !intact;
   end
 
-  assign idle_o = !valid1_q && !valid2_q && !valid_o;
+  assign idle_o = !valid_q && !valid_o;
 
   logic unused;
   assign unused = ^{base_q, settings_i};

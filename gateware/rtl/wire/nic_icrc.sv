@@ -1,4 +1,4 @@
-// The running CRC of a frame's invariant bytes, a beat in each cycle and two cycles behind. It
+// The running CRC of a frame's invariant bytes, a beat in each cycle and one cycle behind. It
 // takes whole lines, so the lanes after the frame must be zero, and count as that many zero bytes.
 module nic_icrc
   import nic_port_pkg::*;
@@ -6,7 +6,6 @@ module nic_icrc
 (
     input logic clk_i,
 
-    input logic  advance_i,
     input logic  valid_i,
     input logic  first_i,
     input line_t data_i,
@@ -30,25 +29,12 @@ module nic_icrc
   localparam line_t Ones = line_t'(variant_fields());
   localparam line_t Kept = {512{1'b1}} << 8 * EthernetBytes;
 
+  // The old state acts as if it were added to the line's first four bytes.
   line_t covered;
-  logic [31:0] of_line_q;
-  logic valid_q, first_q;
-
-  assign covered = first_i ? (data_i & Kept) | Ones : data_i;
-
-  always_ff @(posedge clk_i) begin
-    if (advance_i) begin
-      valid_q <= valid_i;
-      first_q <= first_i;
-    end
-  end
+  assign covered = first_i ? (data_i & Kept) | Ones : data_i ^ line_t'(state_o);
 
   for (genvar i = 0; i < 32; i++) begin : gen_bit
     localparam line_t Taps = crc_line_taps(5'(i));
-    always_ff @(posedge clk_i) begin
-      if (advance_i && valid_i) of_line_q[i] <= ^(covered & Taps);
-      // The old state acts as if it were added to the line's first four bytes.
-      if (advance_i && valid_q) state_o[i] <= of_line_q[i] ^ (!first_q && ^(state_o & Taps[31:0]));
-    end
+    always_ff @(posedge clk_i) if (valid_i) state_o[i] <= ^(covered & Taps);
   end
 endmodule

@@ -56,21 +56,34 @@ module nic_receive_buffer
       .idle_o(unused_lines_idle)
   );
 
+  // A packet that finds the buffer empty goes round the RAM, which saves a cycle.
+  incoming_t first_q, stored;
+  logic first_valid_q, stored_valid, none_stored;
+
+  assign idle_o = none_stored && !first_valid_q;
+  assign valid_o = first_valid_q || stored_valid;
+  assign packet_o = first_valid_q ? first_q : stored;
+
+  always_ff @(posedge clk_i) begin
+    if (ends && idle_o) first_q <= packet_i;
+    first_valid_q <= (first_valid_q ? !ready_i : keeps && idle_o) && !rst_i;
+  end
+
   nic_deep_fifo #(
       .T(incoming_t),
       .Depth(Packets)
   ) u_packets (
       .clk_i,
       .rst_i,
-      .valid_i(keeps),
+      .valid_i(keeps && !idle_o),
       .ready_o(packets_ready),
       .item_i(packet_i),
       .commit_i(1'b1),
       .rollback_i(1'b0),
-      .valid_o,
-      .ready_i,
-      .item_o(packet_o),
+      .valid_o(stored_valid),
+      .ready_i(ready_i && !first_valid_q),
+      .item_o(stored),
       .hides_o(unused_packets_hide),
-      .idle_o
+      .idle_o(none_stored)
   );
 endmodule

@@ -1,4 +1,4 @@
-// Fills in the ICRC of outgoing frames, in four stages. The CRC runs over whole lines, and the
+// Fills in the ICRC of outgoing frames, in two stages. The CRC runs over whole lines, and the
 // zeros from the ICRC's place to the end of its line are then undone. A bad frame gets a wrong
 // ICRC.
 module nic_sealer
@@ -20,32 +20,28 @@ module nic_sealer
 
     output logic idle_o
 );
-  unsealed_t stage0_q, stage1_q, stage2_q, stage3_q;
-  logic [3:0] valid_q;
-  logic [31:0] padded, partly_undone_q, icrc_q;
+  unsealed_t summed_q, sealed_q;
+  logic summed_valid_q;
+  logic [31:0] padded, partly_undone, icrc_q;
 
   assign ready_o = !valid_o || ready_i;
-  assign valid_o = valid_q[3];
-  assign idle_o  = valid_q == '0;
+  assign idle_o  = !summed_valid_q && !valid_o;
 
   nic_icrc u_icrc (
       .clk_i,
-      .advance_i(ready_o),
-      .valid_i,
+      .valid_i(valid_i && ready_o),
       .first_i(unsealed_i.first),
-      .data_i(unsealed_i.beat.data),
+      .data_i (unsealed_i.beat.data),
       .state_o(padded)
   );
 
   always_ff @(posedge clk_i) begin
     if (ready_o) begin
-      valid_q <= {valid_q[2:0], valid_i};
-      if (valid_i) stage0_q <= unsealed_i;
-      if (valid_q[0]) stage1_q <= stage0_q;
-      if (valid_q[1]) stage2_q <= stage1_q;
-      if (valid_q[2]) stage3_q <= stage2_q;
+      {valid_o, summed_valid_q} <= {summed_valid_q, valid_i};
+      if (valid_i) summed_q <= unsealed_i;
+      if (summed_valid_q) sealed_q <= summed_q;
     end
-    if (rst_i) valid_q <= '0;
+    if (rst_i) {valid_o, summed_valid_q} <= '0;
   end
 
   // 2 + 4 (15 - icrc_word) zero bytes, undone by the low and then the high bits of icrc_word.
@@ -62,31 +58,29 @@ module nic_sealer
       crc_undo_taps(5'(i), 256),
       crc_undo_taps(5'(i), 384)
     };
+    assign partly_undone[i] = summed_valid_q && ^(padded & Fine[summed_q.icrc_word[1:0]]);
     always_ff @(posedge clk_i) begin
-      if (ready_o && valid_q[1] && stage1_q.has_icrc) begin
-        partly_undone_q[i] <= ^(padded & Fine[stage1_q.icrc_word[1:0]]);
-      end
-      if (ready_o && valid_q[2] && stage2_q.has_icrc) begin
-        icrc_q[i] <= ^(partly_undone_q & Coarse[stage2_q.icrc_word[3:2]]) ^ !stage2_q.beat.bad;
+      if (ready_o && summed_valid_q && summed_q.has_icrc) begin
+        icrc_q[i] <= ^(partly_undone & Coarse[summed_q.icrc_word[3:2]]) ^ !summed_q.beat.bad;
       end
     end
   end
 
   // The ICRC starts two lanes into a word, so its second half may have a beat of its own.
   always_comb begin
-    beat_o = stage3_q.beat;
+    beat_o = sealed_q.beat;
     for (int word = 0; word < 16; word++) begin
-      if (stage3_q.has_icrc && stage3_q.icrc_word == 4'(word)) begin
+      if (sealed_q.has_icrc && sealed_q.icrc_word == 4'(word)) begin
         beat_o.data[32*word+16+:16] = icrc_q[15:0];
       end
-      if (stage3_q.beat.last && stage3_q.beat.bytes[5:2] == 4'(word)) begin
+      if (sealed_q.beat.last && sealed_q.beat.bytes[5:2] == 4'(word)) begin
         beat_o.data[32*word+:16] = icrc_q[31:16];
       end
     end
   end
 
-  assign exit_o = stage3_q.exit;
+  assign exit_o = sealed_q.exit;
 
   logic unused;
-  assign unused = stage3_q.first;
+  assign unused = sealed_q.first;
 endmodule

@@ -47,7 +47,9 @@ gateware_tb_card_whole_card_coverage_DEPENDENCIES = $(gateware_tb_card_whole_car
 EXTRA_PROGRAMS += bench/nic
 bench_nic_CXXFLAGS = $(SIM_CXXFLAGS)
 bench_nic_LDADD = gateware/tb/card/librig.la $(SIM_LIBS)
-bench_nic_SOURCES = bench/nic.cpp
+bench_nic_SOURCES = \
+	bench/card/main.cpp bench/card/report.h \
+	bench/card/core.cpp
 
 CLEANFILES += bench/nic gateware/tb/card/librig.la gateware/tb/card/whole_card \
 	gateware/tb/card/whole_card_coverage

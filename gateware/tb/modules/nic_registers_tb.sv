@@ -4,6 +4,7 @@ module nic_registers_tb
   import nic_abi_pkg::*;
   import nic_port_pkg::*;
   import nic_pkg::*;
+  import nic_requester_pkg::*;
   import tb_pkg::*;
 (
     input logic clk_i
@@ -88,7 +89,7 @@ module nic_registers_tb
       words[RegOptions/8] = 64'(nic_options_pkg::Options);
       words[RegChannels/8] = 64'(Channels);
       words[RegRegions/8] = 64'(Regions);
-      words[RegStateBytes/8] = 64'(StateBytes);
+      words[RegStateBytes/8] = 64'(nic_state_pkg::StateBytes);
       words[RegMtuOrder/8] = 12;
       words[RegTickCycles/8] = 4096;
       words[RegGiveUpTicks/8] = 65535;

@@ -3,6 +3,7 @@ package tb_peer_pkg;
   import nic_abi_pkg::*;
   import nic_wire_pkg::*;
   import nic_pkg::*;
+  import nic_responder_pkg::*;
   import tb_pkg::*;
   import tb_memory_pkg::*;
   import tb_wire_pkg::*;

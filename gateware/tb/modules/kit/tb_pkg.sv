@@ -7,6 +7,7 @@ package tb_pkg;
   import nic_abi_pkg::*;
   import nic_port_pkg::*;
   import nic_pkg::*;
+  import nic_requester_pkg::*;
 
   typedef logic [7:0] bytes_t[$];
 

@@ -2,6 +2,7 @@
 // before the writes ahead of it are visible. An ACK may be left out if the next one stands for it.
 module tb_reply_sink
   import nic_pkg::*;
+  import nic_responder_pkg::*;
   import tb_pkg::*;
   import tb_peer_pkg::*;
 (

@@ -5,6 +5,7 @@ module nic_channels_tb
   import nic_abi_pkg::*;
   import nic_wire_pkg::*;
   import nic_pkg::*;
+  import nic_requester_pkg::*;
   import tb_pkg::*;
   import tb_peer_pkg::reversed;
 (

@@ -5,6 +5,7 @@ module nic_completions_tb
   import nic_abi_pkg::*;
   import nic_port_pkg::*;
   import nic_pkg::*;
+  import nic_requester_pkg::*;
   import tb_pkg::*;
 (
     input logic clk_i

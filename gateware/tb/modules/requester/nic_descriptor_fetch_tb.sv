@@ -4,6 +4,7 @@ module nic_descriptor_fetch_tb
   import nic_abi_pkg::*;
   import nic_port_pkg::*;
   import nic_pkg::*;
+  import nic_requester_pkg::*;
   import tb_pkg::*;
   import tb_memory_pkg::*;
 (

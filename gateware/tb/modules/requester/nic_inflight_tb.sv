@@ -2,6 +2,7 @@
 // stored for its PSN, and every slot comes back.
 module nic_inflight_tb
   import nic_pkg::*;
+  import nic_requester_pkg::*;
   import tb_pkg::*;
 (
     input logic clk_i

@@ -3,6 +3,7 @@
 module nic_scheduler_tb
   import nic_abi_pkg::*;
   import nic_pkg::*;
+  import nic_requester_pkg::*;
   import tb_pkg::*;
 (
     input logic clk_i

@@ -3,6 +3,7 @@ module nic_access_planner_tb
   import nic_abi_pkg::*;
   import nic_wire_pkg::*;
   import nic_pkg::*;
+  import nic_responder_pkg::*;
   import tb_pkg::*;
 (
     input logic clk_i

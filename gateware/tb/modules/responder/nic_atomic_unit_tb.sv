@@ -1,6 +1,7 @@
 // Every operation at both widths, with comparisons that match in neither half, one, or both.
 module nic_atomic_unit_tb
   import nic_pkg::*;
+  import nic_responder_pkg::*;
   import tb_pkg::*;
   import tb_peer_pkg::*;
 (

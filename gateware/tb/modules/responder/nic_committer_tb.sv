@@ -5,6 +5,7 @@ module nic_committer_tb
   import nic_port_pkg::*;
   import nic_wire_pkg::*;
   import nic_pkg::*;
+  import nic_responder_pkg::*;
   import tb_pkg::*;
   import tb_peer_pkg::*;
 (

@@ -3,6 +3,7 @@
 module nic_read_issue_tb
   import nic_abi_pkg::*;
   import nic_pkg::*;
+  import nic_responder_pkg::*;
   import tb_pkg::*;
   import tb_memory_pkg::*;
 (

@@ -2,6 +2,7 @@
 module nic_sequencer_tb
   import nic_abi_pkg::*;
   import nic_pkg::*;
+  import nic_responder_pkg::*;
   import tb_pkg::*;
   import tb_memory_pkg::*;
   import tb_peer_pkg::*;

@@ -1,9 +1,8 @@
-// The card's figures, in cycles of the RTL between two hosts. docs/performance.md has the method.
-// Exits with 1 if a figure misses its target.
+// The core between two hosts: its own delay and state, its rates and its round trips.
 #include <cinttypes>
 #include <cstdio>
-#include <optional>
 
+#include "bench/card/report.h"
 #include "gateware/tb/card/rig.h"
 
 namespace strata::tb
@@ -13,31 +12,10 @@ namespace
 
 constexpr uint8_t SMALL_PAGES = 12, HUGE_PAGES = 21, RING_ORDER = 12;
 constexpr uint64_t TABLE_BYTES = 256 << 20;
+constexpr uint8_t UNPACKED = STRATA_NIC_CHANNEL_VENDOR_OPCODES;
+constexpr uint8_t PACKED = UNPACKED | STRATA_NIC_CHANNEL_PACKS;
 constexpr unsigned WRITES = 30'000;
 constexpr uint32_t TRANSFER_BYTES = 1 << 20, TRANSFERS = 8;
-
-struct Target {
-    double value;
-    bool is_ceiling;
-};
-
-bool all_met = true;
-
-void report(const std::string &what, double value, int decimals, const char *unit,
-            std::optional<Target> target = std::nullopt, const std::string &note = "")
-{
-    std::string line = format("  %-44s %7.*f %-7s", what.c_str(), decimals, value, unit);
-    if (target) {
-        bool met = target->is_ceiling ? value <= target->value : value >= target->value;
-        all_met &= met;
-        line += format(" %s %s %g", met ? "meets" : "MISSES",
-                       target->is_ceiling ? "at most" : "at least", target->value);
-    }
-    if (!note.empty()) line += "; " + note;
-    line.erase(line.find_last_not_of(' ') + 1);
-    std::puts(line.c_str());
-    std::fflush(stdout);
-}
 
 const char *name_of(uint8_t page_order)
 {
@@ -45,11 +23,12 @@ const char *name_of(uint8_t page_order)
 }
 
 struct Bench {
-    Bench(uint8_t page_order, uint64_t local_bytes, uint64_t remote_bytes)
+    Bench(uint8_t page_order, uint64_t local_bytes, uint64_t remote_bytes, uint8_t flags = UNPACKED)
         : rig({}), near(rig.add_host({})), far(rig.add_host({})),
           local(near.add_region({local_bytes, 0, page_order})),
           remote(far.add_region({remote_bytes, 0, page_order})),
-          queue(near.add_queue({RING_ORDER})), channel(rig.connect(near, far).near)
+          queue(near.add_queue({RING_ORDER})),
+          channel(rig.connect(near, far, {OUR_DOMAIN, flags}).near)
     {
     }
 
@@ -95,22 +74,24 @@ void measure_card()
     EXPECT_EQ(bench.near.counter(STRATA_NIC_COUNTER_PUSHES), 1);
     const sim::CardTimes &times = bench.near.card.times();
     report("pushed 8-byte put to its first beat out",
-           static_cast<double>(times.frame_begun - times.push_taken), 0, "cycles", {{16, true}});
+           static_cast<double>(times.frame_begun - times.push_taken), 0, "cycles", {{10, true}});
     report("connection state, atomic replay included",
            static_cast<double>(bench.near.read(STRATA_NIC_REG_STATE_BYTES)) / 1024, 1, "KiB",
            {{512, true}});
 }
 
-void measure_writes(uint8_t page_order, unsigned per_doorbell, std::optional<Target> target)
+void measure_writes(uint8_t page_order, unsigned per_doorbell, uint8_t flags,
+                    std::optional<Target> target)
 {
-    Bench bench(page_order, 4096, TABLE_BYTES);
+    Bench bench(page_order, 4096, TABLE_BYTES, flags);
     double nanoseconds = bench.nanoseconds_for([&] {
         for (unsigned i = 1; i <= WRITES; i++) {
             bench.queue.write(bench.put_word(bench.rig.random.below(TABLE_BYTES / 8) * 8));
             if (i % per_doorbell == 0) bench.queue.ring();
         }
     });
-    report(format("8-byte writes, %s, %u a doorbell", name_of(page_order), per_doorbell),
+    report(format("8-byte %s, %s, %u a doorbell", flags == PACKED ? "packed" : "writes",
+                  name_of(page_order), per_doorbell),
            WRITES / nanoseconds * 1000, 1, "M/s", target, bench.page_misses());
 }
 
@@ -160,7 +141,7 @@ void measure_transfers(uint8_t page_order, bool gets)
                 (gets ? get : put)(bench.channel, to.at(at), from.at(at), TRANSFER_BYTES));
     });
     report(format("1 MiB %s, %s", gets ? "gets" : "puts", name_of(page_order)),
-           BYTES * 8 / nanoseconds, 1, "Gb/s", {{90, false}}, bench.page_misses());
+           BYTES * 8 / nanoseconds, 1, "Gb/s", {{95, false}}, bench.page_misses());
 }
 
 // Each is pushed to an idle card. The first round fills the page caches, and is not counted.
@@ -202,34 +183,34 @@ void measure_round_trips()
     });
 }
 
-void measure_all()
+} // namespace
+
+BENCH_SECTION(alone)
 {
     measure_card();
+}
+
+BENCH_SECTION(rates)
+{
     std::puts("Rates from one queue, end to end (simulated; the bus and the wire are modelled)");
-    constexpr Target WRITE_RATE = {55, false};
-    measure_writes(HUGE_PAGES, 16, WRITE_RATE);
-    measure_writes(HUGE_PAGES, 1, WRITE_RATE);
-    measure_writes(SMALL_PAGES, 16, WRITE_RATE);
+    constexpr Target WRITE_RATE = {55, false}, PACKED_RATE = {160, false};
+    for (unsigned per_doorbell : {16, 1})
+        measure_writes(HUGE_PAGES, per_doorbell, UNPACKED, WRITE_RATE);
+    measure_writes(SMALL_PAGES, 16, UNPACKED, WRITE_RATE);
     // The worst case is known to fall a little short of that; docs/performance.md says why.
-    measure_writes(SMALL_PAGES, 1, std::nullopt);
+    measure_writes(SMALL_PAGES, 1, UNPACKED, std::nullopt);
+    measure_writes(HUGE_PAGES, 16, PACKED, PACKED_RATE);
+    measure_writes(SMALL_PAGES, 16, PACKED, std::nullopt);
     measure_others();
     for (bool gets : {false, true})
         for (uint8_t page_order : {HUGE_PAGES, SMALL_PAGES})
             measure_transfers(page_order, gets);
+}
+
+BENCH_SECTION(round_trips)
+{
     std::puts("Round trips, from the CPU's store until it can see the result (modelled)");
     measure_round_trips();
 }
 
-} // namespace
 } // namespace strata::tb
-
-int main()
-{
-    try {
-        strata::tb::measure_all();
-    } catch (const std::exception &error) {
-        std::fprintf(stderr, "nic: %s\n", error.what());
-        return 2;
-    }
-    return strata::tb::all_met ? 0 : 1;
-}

@@ -1,0 +1,79 @@
+// Takes aside the landings whose answers go to no region: results for the direct port, and the
+// lines that go with receipts. All others pass on. Payloads come in the order of their landings, so
+// one is taken only when the stages that store the others are empty.
+module nic_short_answers
+  import nic_options_pkg::*;
+  import nic_port_pkg::*;
+  import nic_wire_pkg::*;
+  import nic_pkg::*;
+  import nic_requester_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_i,
+
+    input  logic     valid_i,
+    output logic     ready_o,
+    input  landing_t landing_i,
+    input  logic     line_valid_i,
+    output logic     line_ready_o,
+    input  line_t    line_i,
+
+    output logic pass_valid_o,
+    input  logic pass_ready_i,
+    input  logic others_idle_i,
+
+    output logic           result_valid_o,
+    output direct_result_t result_o,
+
+    // The landing's outcome. Its line stays from when that is taken until `line_used_i`.
+    output logic  outcome_valid_o,
+    input  logic  outcome_ready_i,
+    output line_t line_o,
+    input  logic  line_used_i
+);
+  // The payload starts this many bytes before the end of its first line. The outcome's value has
+  // those already, so that line is only dropped.
+  localparam int unsigned InFirstLine = 64 - BaseBytes - AethBytes;
+
+  outcome_t outcome;
+  line_t answer;
+  logic [6:0] bytes;
+  logic is_direct, is_line, is_short, has_payload, has_two_lines, dropped_q, in_use_q;
+  logic is_whole, finishes, drops;
+
+  assign outcome = landing_i.outcome;
+  assign bytes = 7'(landing_i.payload_bytes);
+  assign is_direct = HasDirectPort && outcome.retires && outcome.effect.owner == ForDirect;
+  assign is_line = HasLineGets && outcome.retires && outcome.effect.owner == ForLine;
+  assign is_short = is_direct || is_line;
+  assign has_payload = bytes != '0;
+  assign has_two_lines = bytes > 7'(InFirstLine);
+
+  assign drops = valid_i && is_short && has_payload && others_idle_i && !dropped_q;
+  assign is_whole = valid_i &&
+      (has_payload ? dropped_q && (!has_two_lines || line_valid_i) : is_direct || others_idle_i);
+  assign result_valid_o = is_whole && is_direct;
+  assign outcome_valid_o = is_whole && is_line && !in_use_q;
+  assign finishes = result_valid_o || (outcome_valid_o && outcome_ready_i);
+
+  assign pass_valid_o = valid_i && !is_short;
+  assign ready_o = is_short ? finishes : pass_ready_i;
+  assign line_ready_o = drops || (finishes && has_two_lines);
+
+  // An atomic's value is whole, and other answers without a payload have none.
+  assign answer = !is_whole ? '0 : !has_payload ? {448'd0, outcome.answered ? outcome.value : '0} :
+      {line_i[511-8*InFirstLine:0], outcome.value[8*InFirstLine-1:0]} & lanes_below(bytes);
+  assign result_o = '{ticket: outcome.receipt, error: outcome.error, data: answer};
+
+  always_ff @(posedge clk_i) begin
+    if (drops && line_valid_i) dropped_q <= 1'b1;
+    if (finishes) dropped_q <= 1'b0;
+    if (line_used_i) in_use_q <= 1'b0;
+    if (outcome_valid_o) line_o <= answer;
+    if (outcome_valid_o && outcome_ready_i) in_use_q <= 1'b1;
+    if (rst_i) {dropped_q, in_use_q} <= '0;
+  end
+
+  logic unused;
+  assign unused = ^{landing_i, outcome, line_i};
+endmodule
