@@ -27,7 +27,7 @@ def test_the_figures_meet_their_targets():
     """They count cycles, and so do not depend on this machine's speed."""
     output = succeeded(run([BUILD / "bench/nic"], timeout=900)).stdout
     assert "1024 queues, 1024 channels and an MTU of 4096" in output
-    for target in ("at most 16", "at most 512", "at least 55", "at least 90"):
+    for target in ("at most 10", "at most 512", "at least 55", "at least 160", "at least 95"):
         assert f"meets {target}" in output
 
 

@@ -266,6 +266,7 @@ module nic_sequencer
       events_o[CounterDuplicates] = known_q && action_q.duplicate && !was_unreliable_q;
       events_o[CounterOutOfSequence] = known_q && !was_expected_q && !action_q.duplicate;
       events_o[CounterInvalidRequests] = action_o.kind == ActRefuse;
+      events_o[CounterForeignFrames] = known_q && was_unreliable_q && !was_valid_q;
       events_o[CounterEarlyMarks] = known_q && was_early_q;
     end
   end

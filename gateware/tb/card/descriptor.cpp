@@ -52,6 +52,24 @@ Descriptor Descriptor::then(const Descriptor &atomic) const
     return descriptor;
 }
 
+Descriptor Descriptor::strided(uint32_t count, int64_t local_stride, int64_t remote_stride) const
+{
+    Descriptor descriptor = *this;
+    descriptor.head.op =
+        head.op == STRATA_NIC_OP_PUT ? STRATA_NIC_OP_PUT_STRIDED : STRATA_NIC_OP_GET_STRIDED;
+    descriptor.blocks.strides = {static_cast<uint64_t>(local_stride),
+                                 static_cast<uint64_t>(remote_stride), count, 0, 0};
+    descriptor.granules = 4;
+    return descriptor;
+}
+
+Descriptor Descriptor::tagged(unsigned tags) const
+{
+    Descriptor descriptor = *this;
+    descriptor.head.op |= tags;
+    return descriptor;
+}
+
 Descriptor nop()
 {
     Descriptor descriptor{};
@@ -81,6 +99,11 @@ Descriptor get(uint16_t channel, Place to, Place from, uint32_t length)
 Descriptor get_small(uint16_t channel, Place from, uint32_t length, uint8_t receipt)
 {
     return transfer(STRATA_NIC_OP_GET_SMALL, channel, from, {}, length).with_receipt(receipt);
+}
+
+Descriptor get_line(uint16_t channel, Place from, uint32_t length, uint8_t receipt)
+{
+    return transfer(STRATA_NIC_OP_GET_LINE, channel, from, {}, length).with_receipt(receipt);
 }
 
 Descriptor atomic(uint16_t channel, Place at, unsigned width, unsigned operation, uint64_t operand,

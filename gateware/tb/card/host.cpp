@@ -1,6 +1,7 @@
 // Sets a card's queues, regions and channels up by its commands.
 #include "gateware/tb/card/host.h"
 
+#include <algorithm>
 #include <cstring>
 #include <numeric>
 
@@ -155,6 +156,17 @@ uint32_t Host::unused_qp()
 {
     uint32_t index = draw(unused_channels_);
     return index + channels * random_.between(1, QP_NUMBERS / channels / 2);
+}
+
+uint32_t Host::unused_twin_qps()
+{
+    for (;;) {
+        uint32_t qp = unused_qp();
+        auto twin = std::find(unused_channels_.begin(), unused_channels_.end(), channel_of(qp ^ 1));
+        if (twin == unused_channels_.end()) continue;
+        unused_channels_.erase(twin);
+        return qp;
+    }
 }
 
 uint32_t Host::next_qp(uint32_t old) const

@@ -39,6 +39,8 @@ class Host
 
     // A QP number for a channel that has never been open, or the next one for an old channel.
     uint32_t unused_qp();
+    // The same, and so is the number that differs from it in the last bit.
+    uint32_t unused_twin_qps();
     uint32_t next_qp(uint32_t old) const;
     uint16_t channel_of(uint32_t qp) const;
     uint16_t open_channel(const strata_nic_channel_config &config);

@@ -20,8 +20,13 @@ Queue::Queue(sim::World &world, sim::Card &card, Memory &memory, uint16_t number
     : index(number), world_(world), card_(card), ring_(1U << options.ring_order)
 {
     size_t ring_bytes = ring_.size() * STRATA_NIC_GRANULE_BYTES;
-    config = {memory.reserve(STRATA_NIC_PAGE_BYTES + ring_bytes), options.domain,
-              options.ring_order, epoch, 0};
+    config = {memory.reserve(STRATA_NIC_PAGE_BYTES + ring_bytes),
+              options.domain,
+              options.ring_order,
+              epoch,
+              options.flags,
+              0,
+              0};
     ring_access.writable = false;
     memory.map(config.memory, receipts_, sizeof receipts_, status_access);
     memory.map(config.memory + STRATA_NIC_PAGE_BYTES, ring_.data(), ring_bytes, ring_access);
@@ -103,6 +108,11 @@ const strata_nic_status &Queue::status() const
 strata_nic_receipt &Queue::receipt(uint8_t number)
 {
     return receipts_[number];
+}
+
+const uint8_t *Queue::line(uint8_t receipt) const
+{
+    return reinterpret_cast<const uint8_t *>(&receipts_[receipt - STRATA_NIC_LINE_RECEIPTS]);
 }
 
 uint16_t Queue::tail() const

@@ -14,6 +14,7 @@ constexpr sim::Cycle PATIENCE = 2'000'000;
 struct QueueOptions {
     uint8_t ring_order = 8;
     uint16_t domain = OUR_DOMAIN;
+    uint8_t flags = STRATA_NIC_QUEUE_PACKET_ORDER;
 };
 
 class Queue
@@ -36,6 +37,8 @@ class Queue
 
     const strata_nic_status &status() const;
     strata_nic_receipt &receipt(uint8_t number);
+    // What a GET_LINE with that receipt has fetched.
+    const uint8_t *line(uint8_t receipt) const;
     uint16_t tail() const;
     uint32_t posted() const;
     bool quiet() const;

@@ -88,6 +88,14 @@ Connection Rig::connect(Host &near, Host &far, const ChannelOptions &options)
     return open(near, far, near_qp, &near == &far ? near_qp : far.unused_qp(), options);
 }
 
+std::array<Connection, 2> Rig::connect_twins(Host &near, Host &far, ChannelOptions options)
+{
+    options.flags |= STRATA_NIC_CHANNEL_EXTENDED_OPCODES | STRATA_NIC_CHANNEL_TWIN;
+    uint32_t near_qp = near.unused_twin_qps(), far_qp = far.unused_twin_qps();
+    return {open(near, far, near_qp, far_qp, options),
+            open(near, far, near_qp ^ 1, far_qp ^ 1, options)};
+}
+
 Connection Rig::reconnect(Host &near, Host &far, const Connection &old)
 {
     near.close_channel(old.near);

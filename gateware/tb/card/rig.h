@@ -37,6 +37,8 @@ class Rig
 
     // PSNs start just short of their wrap. A host that is joined to itself gets a loopback channel.
     Connection connect(Host &near, Host &far, const ChannelOptions &options = {});
+    // Two connections whose channels are twins at both ends.
+    std::array<Connection, 2> connect_twins(Host &near, Host &far, ChannelOptions options = {});
     // Closes both ends, and opens the same channels again.
     Connection reconnect(Host &near, Host &far, const Connection &old);
     uint32_t psn_before_wrap();

@@ -17,12 +17,14 @@ constexpr size_t IP_CHECKSUM_AT = IP_AT + 10;
 bool has_reth(uint8_t opcode)
 {
     return opcode == WRITE_FIRST || opcode == WRITE_ONLY || opcode == WRITE_ONLY_IMMEDIATE ||
-           opcode == READ;
+           opcode == READ || opcode == UNRELIABLE_WRITE || opcode == ORDER_MARK ||
+           opcode == PACKED_WRITE;
 }
 
 bool has_atomic_eth(uint8_t opcode)
 {
-    return opcode == COMPARE_SWAP || opcode == FETCH_ADD || opcode >= VENDOR_ATOMIC;
+    return opcode == COMPARE_SWAP || opcode == FETCH_ADD ||
+           (opcode >= VENDOR_ATOMIC && opcode < ORDER_MARK);
 }
 
 bool has_aeth(uint8_t opcode)

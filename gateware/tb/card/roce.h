@@ -23,10 +23,13 @@ enum Opcode : uint8_t {
     ATOMIC_ACK = 0x12,
     COMPARE_SWAP = 0x13,
     FETCH_ADD = 0x14,
+    UNRELIABLE_WRITE = 0x2a,
     CONGESTION = 0x81,
     VENDOR_ATOMIC = 0xc0, // plus an operation and the two below
     VENDOR_32_BIT = 0x08,
     VENDOR_FETCHING = 0x10,
+    ORDER_MARK = 0xe0,
+    PACKED_WRITE = 0xe1,
 };
 
 enum Syndrome : uint8_t {

@@ -44,6 +44,16 @@ std::vector<Malformation> malformations(const Pair &pair, uint16_t other_channel
         {"a long small get", get_small(channel, remote, STRATA_NIC_SMALL_GET_BYTES + 1, 1)},
         {"a small get of 2^16 + 8", get_small(channel, remote, 0x10008, 1)},
         {"a small get with no receipt", get_small(channel, remote, 8, 0)},
+        {"an empty line", get_line(channel, remote, 0, 8)},
+        {"a long line", get_line(channel, remote, STRATA_NIC_LINE_BYTES + 1, 8)},
+        {"a line with no receipt", get_line(channel, remote, 8, 0)},
+        {"a line over the status", get_line(channel, remote, 8, 4)},
+        {"a line that is not whole", get_line(channel, remote, 8, 9)},
+        {"a line that needs two writes", get_line(channel, remote, 8, 32)},
+        {"no blocks", fetched_put.strided(0, 8, 8)},
+        {"too many blocks", fetched_put.strided(STRATA_NIC_STRIDED_BLOCKS + 1, 0, 0)},
+        {"empty blocks", put(channel, remote, local, 0).strided(2, 8, 8)},
+        {"a signal with a tag", fetched_put.then(signal.tagged(STRATA_NIC_ORDER_RELAXED))},
         {"an unaligned atomic", add_at(804, 8)},
         {"an unaligned 32-bit atomic", add_at(802, 4)},
         {"an empty put with signal", put(channel, remote, local, 0).then(signal)},
@@ -57,7 +67,7 @@ std::vector<Malformation> malformations(const Pair &pair, uint16_t other_channel
         {"a signal on another channel",
          fetched_put.then(changed(signal, [=](auto &each) { each.head.channel = other_channel; }))},
     };
-    for (uint8_t op : {7, 15, 23, 31, 32, 0x41, 0x81, 0xff})
+    for (uint8_t op : {10, 15, 23, 31, 0x61, 0x8a, 0xff})
         all.push_back({format("op %u", op),
                        changed(fetched_put, [=](Descriptor &each) { each.head.op = op; })});
     return all;
