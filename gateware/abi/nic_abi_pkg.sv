@@ -127,6 +127,13 @@ package nic_abi_pkg;
   localparam logic [2:0] ReduceSignedMin = 3'h6;
   localparam logic [2:0] ReduceSignedMax = 3'h7;
 
+  // Card memory
+  localparam int unsigned MemoryBytes = 'h500;
+  localparam int unsigned MemoryLinesRead = 'h508;
+  localparam int unsigned MemoryLinesWritten = 'h510;
+  localparam int unsigned MemoryFailedReads = 'h518;
+  localparam int unsigned MemoryLostWrites = 'h520;
+
   // Commands
   localparam logic [3:0] CommandSetQueue = 4'h1;
   localparam logic [3:0] CommandSetRegion = 4'h2;

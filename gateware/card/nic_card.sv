@@ -2,6 +2,7 @@
 // RoCEv2. Its ports and their contract are the core's.
 module nic_card
   import nic_port_pkg::*;
+  import nic_memory_pkg::*;
 (
     input  logic        clk_i,
     input  logic        rst_i,
@@ -22,6 +23,16 @@ module nic_card
     input  logic            completion_valid_i,
     input  dma_completion_t completion_i,
 
+    // Card memory and its BAR: see nic_memory_pkg. A board that has none ties the inputs to 0.
+    input  memory_pages_t memory_pages_i,
+    output to_memory_t    memory_o,
+    input  from_memory_t  memory_i,
+    input  logic          bar_valid_i,
+    output logic          bar_ready_o,
+    input  bar_request_t  bar_i,
+    output logic          bar_answer_valid_o,
+    output bar_answer_t   bar_answer_o,
+
     output logic        tx_valid_o,
     input  logic        tx_ready_i,
     output frame_beat_t tx_o,
@@ -41,7 +52,12 @@ module nic_card
   direct_verdict_t unused_verdict;
   direct_result_t unused_result;
 
-  assign idle_o = core_idle && port_idle;
+  logic switch_idle, core_dma_valid, core_dma_ready, core_completion_valid, core_landed;
+  logic [63:0] memory_register;
+  dma_request_t core_dma;
+  dma_completion_t completion;
+
+  assign idle_o = core_idle && switch_idle && port_idle;
 
   nic_core u_core (
       .clk_i,
@@ -55,11 +71,12 @@ module nic_card
       .mmio_i,
       .mmio_read_valid_o(mmio_read_valid),
       .mmio_read_o(mmio_read),
-      .dma_valid_o(dma_valid),
-      .dma_ready_i(dma_ready),
-      .dma_o(dma),
-      .completion_valid_i,
-      .completion_i,
+      .dma_valid_o(core_dma_valid),
+      .dma_ready_i(core_dma_ready),
+      .dma_o(core_dma),
+      .completion_valid_i(core_completion_valid),
+      .completion_i(completion),
+      .landed_i(core_landed),
       .tx_valid_o(tx_valid),
       .tx_ready_i(tx_ready),
       .tx_o(tx),
@@ -76,12 +93,44 @@ module nic_card
       .option_events_i('0)
   );
 
+  // The core answers a read of card memory's registers with 0, and the value is added to that.
+  /* verilator lint_off PINCONNECTEMPTY */
+  nic_address_switch u_switch (
+      .idle_o(switch_idle),
+      .core_valid_i(core_dma_valid),
+      .core_ready_o(core_dma_ready),
+      .core_i(core_dma),
+      .core_completion_valid_o(core_completion_valid),
+      .core_landed_o(core_landed),
+      .application_valid_i(1'b0),
+      .application_ready_o(),
+      .application_i('0),
+      .application_completion_valid_o(),
+      .completion_o(completion),
+      .host_valid_o(dma_valid),
+      .host_ready_i(dma_ready),
+      .host_o(dma),
+      .host_completion_valid_i(completion_valid_i),
+      .host_completion_i(completion_i),
+      .target_valid_o(),
+      .target_ready_i(1'b0),
+      .target_o(),
+      .target_completion_valid_i(1'b0),
+      .target_completion_ready_o(),
+      .target_completion_i('0),
+      .register_read_i(mmio_valid && !mmio_i.write),
+      .register_i(mmio_i.address),
+      .register_o(memory_register),
+      .*
+  );
+  /* verilator lint_on PINCONNECTEMPTY */
+
   nic_plain_port u_plain_port (
       .idle_o(port_idle),
       .core_mmio_valid_o(mmio_valid),
       .core_mmio_ready_i(mmio_ready),
       .core_mmio_read_valid_i(mmio_read_valid),
-      .core_mmio_read_i(mmio_read),
+      .core_mmio_read_i(mmio_read | memory_register),
       .core_dma_valid_i(dma_valid),
       .core_dma_ready_o(dma_ready),
       .core_dma_i(dma),

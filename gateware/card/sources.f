@@ -2,4 +2,10 @@ gateware/card/nic_plain_turn.sv
 gateware/card/nic_plain_receive.sv
 gateware/card/nic_plain_send.sv
 gateware/card/nic_plain_port.sv
+gateware/card/memory/nic_memory_pkg.sv
+gateware/card/memory/nic_after_writes.sv
+gateware/card/memory/nic_memory_writer.sv
+gateware/card/memory/nic_memory_reader.sv
+gateware/card/memory/nic_card_memory.sv
+gateware/card/memory/nic_address_switch.sv
 gateware/card/nic_card.sv

@@ -27,6 +27,7 @@ module nic_core
     output dma_request_t    dma_o,
     input  logic            completion_valid_i,
     input  dma_completion_t completion_i,
+    input  logic            landed_i,  // whatever follows the DMA port holds no write back
 
     input  logic            direct_valid_i,
     output logic            direct_ready_o,
@@ -289,7 +290,7 @@ module nic_core
     events[CounterDmaErrors] = completion_valid_i && completion_i.error;
   end
 
-  assign quiet = requester_quiet && responder_idle && link_quiet && mux_idle;
+  assign quiet = requester_quiet && responder_idle && link_quiet && mux_idle && landed_i;
   assign idle_o = requester_idle && responder_idle && link_idle && mux_idle && registers_idle &&
       !command_busy;
 

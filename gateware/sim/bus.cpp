@@ -60,6 +60,29 @@ void Bus::read(uint32_t offset, ReadHandler done)
     send_access({false, false, offset, {}}, 0);
 }
 
+void Bus::store_memory(uint64_t offset, const void *data, unsigned length)
+{
+    unsigned lane = offset % LINE_BYTES;
+    if (!length || lane + length > LINE_BYTES)
+        throw std::invalid_argument("a store to card memory must stay inside a line");
+    MmioRequest request{true, false, 0, {}};
+    request.to_memory = true;
+    request.memory_offset = offset;
+    request.strobes = UINT64_MAX >> (LINE_BYTES - length) << lane;
+    request.data.fill(0xdb); // lanes outside the store must not look useful
+    std::memcpy(&request.data[lane], data, length);
+    send_access(request, packet_bytes(offset, length) - OVERHEAD);
+}
+
+void Bus::load_memory(uint64_t offset, unsigned length, LoadHandler done)
+{
+    MmioRequest request{false, false, 0, {}};
+    request.to_memory = true;
+    request.memory_offset = offset;
+    loads_.push_back({packet_bytes(offset, length), std::move(done)});
+    send_access(request, 0);
+}
+
 size_t Bus::accesses_waiting() const
 {
     return accesses_.size();
@@ -90,11 +113,26 @@ void Bus::take_access()
     accesses_.pop_front();
 }
 
+void Bus::send_answer(unsigned bytes, std::function<void()> deliver)
+{
+    Cycle due = to_host_.send(now_, bytes) + options.write_delay;
+    answers_.push_back({due, {std::move(deliver), counts_.writes + writes_.size()}});
+}
+
 void Bus::answer_read(uint64_t value)
 {
-    require(answers_.size() < read_handlers_.size(), "the card answered a read that nobody made");
-    Cycle due = to_host_.send(now_, OVERHEAD + sizeof value) + options.write_delay;
-    answers_.push_back({due, {value, counts_.writes + writes_.size()}});
+    require(!read_handlers_.empty(), "the card answered a read that nobody made");
+    send_answer(OVERHEAD + sizeof value,
+                [value, done = std::move(read_handlers_.front())] { done(value); });
+    read_handlers_.pop_front();
+}
+
+void Bus::answer_load(const MemoryAnswer &answer)
+{
+    require(!loads_.empty(), "the card answered a load that nobody made");
+    send_answer(loads_.front().packet_bytes,
+                [answer, done = std::move(loads_.front().done)] { done(answer); });
+    loads_.pop_front();
 }
 
 bool Bus::accepts_dma() const
@@ -219,12 +257,10 @@ void Bus::advance()
     while (!reads_.empty() && reads_.begin()->first <= now_)
         serve(reads_.extract(reads_.begin()).mapped());
     while (!answers_.empty() && answers_.front().due <= now_) {
-        Answer answer = answers_.front().item;
-        ReadHandler done = std::move(read_handlers_.front());
+        Answer answer = std::move(answers_.front().item);
         answers_.pop_front();
-        read_handlers_.pop_front();
         commit_writes(answer.writes_before);
-        done(answer.value);
+        answer.deliver();
     }
 }
 

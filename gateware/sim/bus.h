@@ -41,6 +41,10 @@ class Bus
     void write(uint32_t offset, uint64_t value);
     void push(uint32_t offset, const void *line);
     void read(uint32_t offset, ReadHandler done);
+    // The same for the BAR of card memory. An access stays inside a line; a load gets it whole.
+    using LoadHandler = std::function<void(const MemoryAnswer &)>;
+    void store_memory(uint64_t offset, const void *data, unsigned length);
+    void load_memory(uint64_t offset, unsigned length, LoadHandler done);
     size_t accesses_waiting() const;
     // Called once the write that asked for it is visible.
     std::function<void()> on_interrupt;
@@ -56,6 +60,7 @@ class Bus
     const MmioRequest *access() const;
     void take_access();
     void answer_read(uint64_t value);
+    void answer_load(const MemoryAnswer &answer);
     bool accepts_dma() const;
     void request(const DmaRequest &beat);
     bool take_completion(DmaCompletion &beat);
@@ -80,11 +85,17 @@ class Bus
         uint64_t writes_before;
     };
     struct Answer {
-        uint64_t value, writes_before;
+        std::function<void()> deliver;
+        uint64_t writes_before;
+    };
+    struct Load {
+        unsigned packet_bytes;
+        LoadHandler done;
     };
 
     static unsigned packet_bytes(uint64_t address, unsigned length);
     void send_access(const MmioRequest &request, unsigned payload);
+    void send_answer(unsigned bytes, std::function<void()> deliver);
     void request_read(const DmaRequest &beat);
     void request_write(const DmaRequest &beat);
     void commit_write();
@@ -99,6 +110,7 @@ class Bus
 
     std::deque<Timed<MmioRequest>> accesses_;
     std::deque<ReadHandler> read_handlers_;
+    std::deque<Load> loads_;
     std::deque<Timed<Answer>> answers_;
 
     Write forming_{};

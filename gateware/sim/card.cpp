@@ -29,9 +29,10 @@ bool same(const FrameBeat &a, const FrameBeat &b)
 
 } // namespace
 
-Card::Card(const Cycle &now, HostMemory &memory, Switch &network, const CardOptions &options,
+Card::Card(const Cycle &now, HostMemory &host, Switch &network, const CardOptions &options,
            const std::string &waves)
-    : bus(now, memory, options.bus, Random(~options.seed).next()), port(network.add_port()),
+    : bus(now, host, options.bus, Random(~options.seed).next()),
+      memory(now, options.memory, Random(-options.seed).next()), port(network.add_port()),
       stall(options.stall), now_(now), network_(network),
       rtl_(Rtl::create(waves,
                        options.random_power_on ? Random(options.seed).between(1, INT32_MAX) : 0)),
@@ -123,6 +124,8 @@ void Card::take_outputs()
     }
     if (out_.dma_valid && in_.dma_ready) bus.request(out_.dma);
     if (out_.mmio_read_valid) bus.answer_read(out_.mmio_read);
+    if (out_.memory_answer_valid) bus.answer_load(out_.memory_answer);
+    memory.take(in_.memory, out_.memory);
     if (out_.tx_valid && in_.tx_ready) take_tx();
 }
 
@@ -134,8 +137,11 @@ void Card::step()
 
     in_.dma_ready = bus.accepts_dma() && !pauses();
     in_.tx_ready = network_.bytes_waiting(port) < MAC_BUFFER_BYTES && !pauses();
+    memory.drive(in_.memory, stall);
     rtl_->cycle(now_, in_, out_);
     times_.cycles_clocked++;
+    if (out_.idle && memory.busy())
+        throw PortViolation("the card says that it is idle while its memory is at work");
     if (out_.idle && (out_.dma_valid || out_.tx_valid))
         throw PortViolation("the card says that it is idle while it has something to send");
     check_held_outputs();

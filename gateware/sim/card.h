@@ -4,6 +4,7 @@
 #define STRATA_SIM_CARD_H
 
 #include "gateware/sim/bus.h"
+#include "gateware/sim/card_memory.h"
 #include "gateware/sim/rtl.h"
 #include "gateware/sim/switch.h"
 
@@ -12,6 +13,7 @@ namespace strata::sim
 
 struct CardOptions {
     BusOptions bus;
+    CardMemoryOptions memory;
     double stall = 0;             // the chance that each port pauses in a cycle
     bool random_power_on = false; // registers and RAMs hold random bits until they are reset
     uint64_t seed = 1;
@@ -26,11 +28,12 @@ struct CardTimes {
 class Card
 {
   public:
-    Card(const Cycle &now, HostMemory &memory, Switch &network, const CardOptions &options,
+    Card(const Cycle &now, HostMemory &host, Switch &network, const CardOptions &options,
          const std::string &waves);
 
     // Register writes, pushes, reads and the interrupt. World::read() waits for a read.
     Bus bus;
+    CardMemory memory;
     const Switch::Port port;
     double stall;
     const CardTimes &times() const;

@@ -18,6 +18,7 @@ gateware_sim_libboard_la_SOURCES = \
 	gateware/sim/bus.cpp gateware/sim/bus.h \
 	gateware/sim/capture.cpp gateware/sim/capture.h \
 	gateware/sim/card.cpp gateware/sim/card.h \
+	gateware/sim/card_memory.cpp gateware/sim/card_memory.h gateware/sim/memory_pins.h \
 	gateware/sim/clock.h \
 	gateware/sim/faults.cpp gateware/sim/faults.h \
 	gateware/sim/host_memory.cpp gateware/sim/host_memory.h \
@@ -29,7 +30,7 @@ gateware_sim_libboard_la_SOURCES = \
 
 rtl_lists = $(srcdir)/gateware/rtl/sources.f $(srcdir)/gateware/card/sources.f
 sim_rtl := $(addprefix $(srcdir)/,$(shell cat $(rtl_lists) 2>/dev/null) gateware/sim/nic_sim_top.sv)
-sim_driver = $(addprefix $(srcdir)/gateware/sim/,model.mk rtl.cpp rtl.h pins.h clock.h)
+sim_driver = $(addprefix $(srcdir)/gateware/sim/,model.mk rtl.cpp rtl.h pins.h memory_pins.h clock.h)
 
 # Warnings are for the lint to find: a newer Verilator's must not stop a user's build. Split
 # functions compile in a third of the time.

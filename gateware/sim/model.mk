@@ -25,7 +25,7 @@ $(groups): $(dir)/%.o: $(dir)/verilated.stamp
 	printf '#include "%s.cpp"\n' $($*) >$(dir)/$*.cpp
 	$(compile) -w $(if $(filter hot,$*),$(MODEL_OPTIMISATION),-O0) $(dir)/$*.cpp
 
-$(dir)/rtl.o: $(addprefix $(srcdir)/gateware/sim/,rtl.cpp rtl.h pins.h clock.h) \
+$(dir)/rtl.o: $(addprefix $(srcdir)/gateware/sim/,rtl.cpp rtl.h pins.h memory_pins.h clock.h) \
 		$(dir)/verilated.stamp
 	$(compile) -O2 $<
 

@@ -5,6 +5,7 @@
 // it would otherwise do so at each change of the clock as well.
 module nic_sim_top
   import nic_port_pkg::*;
+  import nic_memory_pkg::*;
 (
     input  logic        clk_i,
     input  logic        rst_i,
@@ -38,6 +39,37 @@ module nic_sim_top
     input logic [7:0] completion_tag_i,
     input logic [2:0] completion_line_i,
     input line_t      completion_data_i,
+
+    // The second BAR shares the first one's `write` and `data`.
+    input  logic         bar_valid_i,
+    output logic         bar_ready_o,
+    input  memory_line_t bar_line_i,
+    input  logic [63:0]  bar_strobes_i,
+    output logic         bar_answer_valid_o,
+    output logic         bar_answer_error_o,
+    output line_t        bar_answer_data_o,
+
+    input  memory_pages_t memory_pages_i,
+    output logic          memory_aw_valid_o,
+    input  logic          memory_aw_ready_i,
+    output memory_burst_t memory_aw_o,
+    output logic          memory_w_valid_o,
+    input  logic          memory_w_ready_i,
+    output logic          memory_w_last_o,
+    output logic [63:0]   memory_w_strobes_o,
+    output line_t         memory_w_data_o,
+    input  logic          memory_b_valid_i,
+    output logic          memory_b_ready_o,
+    input  logic [ 1:0]   memory_b_response_i,
+    output logic          memory_ar_valid_o,
+    input  logic          memory_ar_ready_i,
+    output memory_burst_t memory_ar_o,
+    input  logic          memory_r_valid_i,
+    output logic          memory_r_ready_o,
+    input  logic          memory_r_last_i,
+    input  memory_id_t    memory_r_id_i,
+    input  logic [ 1:0]   memory_r_response_i,
+    input  line_t         memory_r_data_i,
 
     output logic       tx_valid_o,
     input  logic       tx_ready_i,
@@ -84,6 +116,35 @@ module nic_sim_top
     rx_q <= '{last: rx_last_i, bad: rx_bad_i, bytes: rx_bytes_i, data: rx_data_i};
   end
 
+  logic bar_valid_q;
+  bar_request_t bar_q;
+  bar_answer_t bar_answer;
+  memory_pages_t memory_pages_q;
+  from_memory_t from_memory_q;
+  to_memory_t to_memory;
+
+  always_ff @(posedge clk_i) begin
+    bar_valid_q <= bar_valid_i;
+    if (bar_valid_i) bar_q <= {mmio_write_i, bar_line_i, bar_strobes_i, mmio_data_i};
+    memory_pages_q <= memory_pages_i;
+    from_memory_q.aw_ready <= memory_aw_ready_i;
+    from_memory_q.w_ready <= memory_w_ready_i;
+    from_memory_q.b_valid <= memory_b_valid_i;
+    from_memory_q.b_response <= memory_b_response_i;
+    from_memory_q.ar_ready <= memory_ar_ready_i;
+    from_memory_q.r_valid <= memory_r_valid_i;
+    if (memory_r_valid_i) begin
+      from_memory_q.r <= {memory_r_last_i, memory_r_id_i, memory_r_response_i, memory_r_data_i};
+    end
+  end
+
+  assign {bar_answer_error_o, bar_answer_data_o} = bar_answer;
+  assign {memory_aw_valid_o, memory_aw_o} = {to_memory.aw_valid, to_memory.aw};
+  assign {memory_ar_valid_o, memory_ar_o} = {to_memory.ar_valid, to_memory.ar};
+  assign memory_w_valid_o = to_memory.w_valid;
+  assign {memory_w_last_o, memory_w_strobes_o, memory_w_data_o} = to_memory.w;
+  assign {memory_b_ready_o, memory_r_ready_o} = {to_memory.b_ready, to_memory.r_ready};
+
   dma_request_t dma;
   frame_beat_t  tx;
 
@@ -104,6 +165,14 @@ module nic_sim_top
       .dma_o(dma),
       .completion_valid_i(completion_valid_q),
       .completion_i(completion_q),
+      .memory_pages_i(memory_pages_q),
+      .memory_o(to_memory),
+      .memory_i(from_memory_q),
+      .bar_valid_i(bar_valid_q),
+      .bar_ready_o,
+      .bar_i(bar_q),
+      .bar_answer_valid_o,
+      .bar_answer_o(bar_answer),
       .tx_valid_o,
       .tx_ready_i(tx_ready_q),
       .tx_o(tx),

@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "gateware/sim/clock.h"
+#include "gateware/sim/memory_pins.h"
 
 namespace strata::sim
 {
@@ -17,6 +18,14 @@ using Line = std::array<uint8_t, LINE_BYTES>;
 struct MmioRequest {
     bool write, whole_line;
     uint32_t address;
+    Line data;
+    // Instead of `address`, for an access to a line of card memory through its BAR.
+    bool to_memory = false;
+    uint64_t memory_offset = 0, strobes = 0;
+};
+
+struct MemoryAnswer {
+    bool error;
     Line data;
 };
 
@@ -44,6 +53,7 @@ struct Inputs {
     bool reset, mmio_valid, dma_ready, completion_valid, tx_ready, rx_valid;
     MmioRequest mmio;
     DmaCompletion completion;
+    FromMemory memory;
     FrameBeat rx;
 };
 
@@ -53,6 +63,9 @@ struct Outputs {
     Cycle timer_due; // or NEVER
     uint64_t mmio_read;
     DmaRequest dma;
+    ToMemory memory;
+    bool memory_answer_valid;
+    MemoryAnswer memory_answer;
     FrameBeat tx;
 };
 

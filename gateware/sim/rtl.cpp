@@ -65,11 +65,13 @@ class Verilation : public Rtl
         top_.dma_ready_i = in.dma_ready;
         top_.tx_ready_i = in.tx_ready;
 
-        top_.mmio_valid_i = in.mmio_valid;
+        top_.mmio_valid_i = in.mmio_valid && !in.mmio.to_memory;
         top_.mmio_write_i = in.mmio.write;
         top_.mmio_whole_line_i = in.mmio.whole_line;
         top_.mmio_address_i = in.mmio.address & BAR_MASK;
         std::memcpy(top_.mmio_data_i.data(), in.mmio.data.data(), LINE_BYTES);
+
+        drive_memory(in);
 
         top_.completion_valid_i = in.completion_valid;
         top_.completion_last_i = in.completion.last;
@@ -94,6 +96,8 @@ class Verilation : public Rtl
         out.mmio_read = top_.mmio_read_o;
         out.rx_ready = top_.rx_ready_o;
 
+        sample_memory(out);
+
         out.dma_valid = top_.dma_valid_o;
         if (out.dma_valid) {
             out.dma.write = top_.dma_write_o;
@@ -114,6 +118,60 @@ class Verilation : public Rtl
         }
     }
 
+    void drive_memory(const Inputs &in)
+    {
+        top_.bar_valid_i = in.mmio_valid && in.mmio.to_memory;
+        top_.bar_line_i = (in.mmio.memory_offset & MEMORY_MASK) / LINE_BYTES;
+        top_.bar_strobes_i = in.mmio.strobes;
+
+        const FromMemory &memory = in.memory;
+        top_.memory_pages_i = memory.pages;
+        top_.memory_aw_ready_i = memory.aw_ready;
+        top_.memory_w_ready_i = memory.w_ready;
+        top_.memory_b_valid_i = memory.b_valid;
+        top_.memory_b_response_i = memory.b_response;
+        top_.memory_ar_ready_i = memory.ar_ready;
+        top_.memory_r_valid_i = memory.r_valid;
+        if (!memory.r_valid) return;
+        top_.memory_r_last_i = memory.r.last;
+        top_.memory_r_id_i = memory.r.id;
+        top_.memory_r_response_i = memory.r.response;
+        std::memcpy(top_.memory_r_data_i.data(), memory.r.data.data(), LINE_BYTES);
+    }
+
+    // Unpacks a memory_burst_t.
+    static MemoryBurst burst_of(uint64_t bits)
+    {
+        auto field = [=](unsigned from, unsigned width) {
+            return static_cast<uint8_t>(bits >> from & ((1U << width) - 1));
+        };
+        return {field(53, 5), field(5, 8), field(2, 3), field(0, 2), bits >> 13 & MEMORY_MASK};
+    }
+
+    void sample_memory(Outputs &out)
+    {
+        if (top_.bar_valid_i) out.mmio_ready = top_.bar_ready_o;
+        out.memory_answer_valid = top_.bar_answer_valid_o;
+        if (out.memory_answer_valid) {
+            out.memory_answer.error = top_.bar_answer_error_o;
+            std::memcpy(out.memory_answer.data.data(), top_.bar_answer_data_o.data(), LINE_BYTES);
+        }
+
+        ToMemory &memory = out.memory;
+        memory.b_ready = top_.memory_b_ready_o;
+        memory.r_ready = top_.memory_r_ready_o;
+        memory.aw_valid = top_.memory_aw_valid_o;
+        memory.ar_valid = top_.memory_ar_valid_o;
+        memory.w_valid = top_.memory_w_valid_o;
+        if (memory.aw_valid) memory.aw = burst_of(top_.memory_aw_o);
+        if (memory.ar_valid) memory.ar = burst_of(top_.memory_ar_o);
+        if (!memory.w_valid) return;
+        memory.w.last = top_.memory_w_last_o;
+        memory.w.strobes = top_.memory_w_strobes_o;
+        std::memcpy(memory.w.data.data(), top_.memory_w_data_o.data(), LINE_BYTES);
+    }
+
+    static constexpr uint64_t MEMORY_MASK = (1ULL << 40) - 1;
     static constexpr uint32_t BAR_MASK = (1 << 23) - 1;
 
     Context context_;

@@ -14,6 +14,7 @@ CORE = "nic_core"
 TOPS = {
     CORE: ["rtl"],
     "nic_plain_port": ["rtl", "card"],
+    "nic_address_switch": ["rtl", "card"],
     "pcie_shell": ["rtl", "shell"],
     "mac_tx": ["rtl", "shell"],
     "mac_rx": ["rtl", "shell"],

@@ -13,6 +13,7 @@ namespace
 {
 
 constexpr uint32_t QP_NUMBERS = 1 << 24;
+constexpr unsigned CARD_MEMORY_BITS = 39;
 
 std::vector<uint32_t> all_below(uint32_t count)
 {
@@ -24,10 +25,12 @@ std::vector<uint32_t> all_below(uint32_t count)
 } // namespace
 
 Host::Host(sim::World &world, Station station, const sim::CardOptions &options)
-    : address(station), memory(options.seed + 1), card(world.add_card(memory, options)),
-      world_(world), random_(options.seed + 2)
+    : address(station), memory(options.seed + 1), card_memory(options.seed + 3, CARD_MEMORY_BITS),
+      card(world.add_card(memory, options)), world_(world), random_(options.seed + 2)
 {
     world.network().assign(address.mac, card.port);
+    card.memory.options.bytes = 1ULL << CARD_MEMORY_BITS;
+    card.memory.options.cells = &card_memory;
 }
 
 void Host::start()
@@ -104,7 +107,7 @@ void Host::set_region(uint32_t key, const strata_nic_region_config &config)
 
 Region &Host::open_region(uint32_t key, const RegionOptions &options)
 {
-    Region &region = regions_.emplace_back(memory, random_, key, options);
+    Region &region = regions_.emplace_back(memory, card_memory, random_, key, options);
     set_region(key, region.config);
     return region;
 }

@@ -52,7 +52,7 @@ class Host
     void forget_callbacks();
 
     const Station address;
-    Memory memory;
+    Memory memory, card_memory;
     sim::Card &card;
     uint32_t queues = 0, channels = 0, regions = 0; // that the card has
 

@@ -29,6 +29,7 @@ gateware_tb_card_whole_card_SOURCES = \
 	gateware/tb/card/test_first.cpp \
 	gateware/tb/card/test_frames.cpp \
 	gateware/tb/card/test_lifecycle.cpp \
+	gateware/tb/card/test_memory.cpp \
 	gateware/tb/card/test_opcodes.cpp \
 	gateware/tb/card/test_protection.cpp \
 	gateware/tb/card/test_random.cpp \

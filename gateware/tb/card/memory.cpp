@@ -12,9 +12,6 @@ namespace strata::tb
 namespace
 {
 
-// Addresses are drawn from all that the page tables of an x86-64 host can name.
-constexpr unsigned BUS_ADDRESS_BITS = 52;
-
 std::string describe(const char *verb, uint64_t address, const void *data, size_t length)
 {
     constexpr size_t SHOWN = 32;
@@ -26,14 +23,15 @@ std::string describe(const char *verb, uint64_t address, const void *data, size_
 
 } // namespace
 
-Memory::Memory(uint64_t seed) : random_(seed)
+Memory::Memory(uint64_t seed, unsigned address_bits) : random_(seed), address_bits_(address_bits)
 {
 }
 
 uint64_t Memory::reserve(uint64_t bytes, unsigned order)
 {
     for (;;) {
-        uint64_t start = random_.between(1, (1ULL << (BUS_ADDRESS_BITS - order)) - 1) << order;
+        uint64_t start = random_.between(1, (1ULL << (address_bits_ - order)) - 1) << order;
+        if (start + bytes > 1ULL << address_bits_) continue;
         auto next = reserved_.upper_bound(start);
         if (next != reserved_.end() && next->second < start + bytes) continue;
         reserved_[start + bytes] = start;
@@ -75,6 +73,7 @@ bool Memory::write(uint64_t address, const void *data, size_t length)
     Mapping mapping = find("wrote", address, length);
     if (!mapping.access->writable)
         throw Failure(format("the card wrote at %#" PRIx64 ", which it should only read", address));
+    if (mapping.access->writes_fail) return false;
     std::memcpy(mapping.buffer, data, length);
     if (mapping.access->after_write) mapping.access->after_write();
     return true;

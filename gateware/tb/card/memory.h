@@ -1,4 +1,4 @@
-// A host's memory for tests: buffers mapped at scattered bus addresses. DMA to any other address,
+// A host's or a card's memory for tests: buffers mapped at scattered addresses. DMA to any other,
 // or a write to what the card should only read, fails the test at once.
 #ifndef STRATA_TB_MEMORY_H
 #define STRATA_TB_MEMORY_H
@@ -16,7 +16,7 @@ namespace strata::tb
 // What the mappings of one buffer share. A test may change it at any time.
 struct Access {
     bool writable = true;
-    bool reads_fail = false;
+    bool reads_fail = false, writes_fail = false;
     bool taken_back = false; // any DMA fails the test
     std::function<void()> after_write;
 };
@@ -24,7 +24,8 @@ struct Access {
 class Memory : public sim::HostMemory
 {
   public:
-    explicit Memory(uint64_t seed);
+    // A host's addresses are drawn from all that the page tables of an x86-64 host can name.
+    explicit Memory(uint64_t seed, unsigned address_bits = 52);
 
     // An unused range of bus addresses, aligned to 2^order, which is at least `bytes`.
     uint64_t reserve(uint64_t bytes, unsigned order = 12);
@@ -45,6 +46,7 @@ class Memory : public sim::HostMemory
     Mapping find(const char *verb, uint64_t address, size_t length) const;
 
     sim::Random random_;
+    unsigned address_bits_;
     std::map<uint64_t, Mapping> mappings_;
     std::map<uint64_t, uint64_t> reserved_; // each range's start, by its end
 };

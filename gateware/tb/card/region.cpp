@@ -50,34 +50,57 @@ void fill_randomly(sim::Random &random, void *data, size_t length)
 }
 
 // Only the 4 KiB pieces that hold part of the region are backed, so a huge page costs nothing.
-Region::Region(Memory &memory, sim::Random &random, uint32_t key, const RegionOptions &options)
+Region::Region(Memory &host, Memory &card, sim::Random &random, uint32_t key,
+               const RegionOptions &options)
     : random_(random), margin_(options.start % SMALL_PAGE)
 {
-    uint64_t limit = options.start + options.bytes, page = 1ULL << options.page_order;
+    uint64_t limit = options.start + options.bytes;
     uint64_t first = options.start - margin_, end = round_up(limit, SMALL_PAGE);
     actual_.resize(end - first);
     fill_randomly(random, actual_.data(), actual_.size());
     model_ = actual_;
 
+    // A linear region is laid out as one page of its whole size.
+    bool is_linear = options.page_order == 0;
+    uint64_t page = is_linear ? end : 1ULL << options.page_order;
+    Memory &memory = options.on_card ? card : host;
+    uint64_t space = options.on_card ? ON_CARD : 0;
     for (uint64_t base = 0; base < end; base += page) {
-        uint64_t bus_page = memory.reserve(page, options.page_order);
+        uint64_t bus_page = memory.reserve(page, is_linear ? 12 : options.page_order);
         uint64_t from = std::max(base, first), to = std::min(base + page, end);
         memory.map(bus_page + from - base, &actual_[from - first], to - from, pages_access);
-        page_table.push_back(bus_page + STRATA_NIC_PAGE_PRESENT);
+        if (is_linear)
+            config.page_table = space + bus_page;
+        else
+            page_table.push_back(space + bus_page + STRATA_NIC_PAGE_PRESENT);
     }
-    page_table.resize(round_up(page_table.size(), ENTRIES_PER_LINE));
-
-    uint64_t table_bytes = page_table.size() * sizeof page_table[0];
-    config.page_table = memory.reserve(SMALL_PAGE + table_bytes) +
-                        random.below(SMALL_PAGE / STRATA_NIC_LINE_BYTES) * STRATA_NIC_LINE_BYTES;
-    table_access.writable = false;
-    memory.map(config.page_table, page_table.data(), table_bytes, table_access);
+    if (!is_linear)
+        place_table(options.table_on_card ? card : host, options.table_on_card ? ON_CARD : 0);
     config.limit = limit;
     config.start = options.start;
     config.key = key;
     config.domain = options.domain;
     config.page_order = options.page_order;
     config.rights = options.rights;
+}
+
+void Region::place_table(Memory &memory, uint64_t space)
+{
+    page_table.resize(round_up(page_table.size(), ENTRIES_PER_LINE));
+    uint64_t table_bytes = page_table.size() * sizeof page_table[0];
+    uint64_t address = memory.reserve(SMALL_PAGE + table_bytes) +
+                       random_.below(SMALL_PAGE / STRATA_NIC_LINE_BYTES) * STRATA_NIC_LINE_BYTES;
+    table_access.writable = false;
+    memory.map(address, page_table.data(), table_bytes, table_access);
+    config.page_table = space + address;
+}
+
+uint64_t Region::bus_address(uint64_t offset) const
+{
+    uint64_t address = config.start + offset;
+    if (config.page_order == 0) return config.page_table + address;
+    return page_table.at(address >> config.page_order) - STRATA_NIC_PAGE_PRESENT +
+           address % (1ULL << config.page_order);
 }
 
 uint64_t Region::size() const

@@ -11,6 +11,7 @@
 namespace strata::tb
 {
 
+constexpr uint64_t ON_CARD = 1ULL << STRATA_NIC_CARD_MEMORY_BIT;
 constexpr uint16_t OUR_DOMAIN = 0x1234, OTHER_DOMAIN = 0x9234;
 constexpr uint8_t ALL_RIGHTS = STRATA_NIC_RIGHT_LOCAL_READ | STRATA_NIC_RIGHT_LOCAL_WRITE |
                                STRATA_NIC_RIGHT_REMOTE_READ | STRATA_NIC_RIGHT_REMOTE_WRITE |
@@ -19,9 +20,10 @@ constexpr uint8_t ALL_RIGHTS = STRATA_NIC_RIGHT_LOCAL_READ | STRATA_NIC_RIGHT_LO
 struct RegionOptions {
     uint64_t bytes = 65536;
     uint32_t start = 0;
-    uint8_t page_order = 12;
+    uint8_t page_order = 12; // 0 makes it linear
     uint8_t rights = ALL_RIGHTS;
     uint16_t domain = OUR_DOMAIN;
+    bool on_card = false, table_on_card = false;
 };
 
 // An address in a region, as a descriptor names it.
@@ -34,12 +36,14 @@ struct Place {
 class Region
 {
   public:
-    Region(Memory &memory, sim::Random &random, uint32_t key, const RegionOptions &options);
+    Region(Memory &host, Memory &card, sim::Random &random, uint32_t key,
+           const RegionOptions &options);
     Region(const Region &) = delete;
     Region &operator=(const Region &) = delete;
 
     uint64_t size() const;
     Place at(uint64_t offset) const;
+    uint64_t bus_address(uint64_t offset) const;
     uint8_t *actual(uint64_t offset);
     uint8_t *model(uint64_t offset);
 
@@ -60,6 +64,7 @@ class Region
     Access pages_access, table_access;
 
   private:
+    void place_table(Memory &memory, uint64_t space);
     void compare(size_t from, size_t length) const;
 
     sim::Random &random_;

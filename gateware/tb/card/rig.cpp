@@ -41,6 +41,7 @@ sim::CardOptions Rig::awkward_card()
     options.bus.read_jitter = 100;
     options.bus.linger = 600;
     options.bus.split = 0.3;
+    options.memory.jitter = 150;
     return options;
 }
 
@@ -55,6 +56,10 @@ Host &Rig::add_host(sim::CardOptions options)
     options.seed = random.next();
     Host &host = hosts_.emplace_back(world, new_station(), options);
     if (log_) host.memory.log = [this, &host](const auto &text) { log(host.card.port, text); };
+    if (log_)
+        host.card_memory.log = [this, &host](const auto &text) {
+            log(host.card.port, "card memory: " + text);
+        };
     host.start();
     return host;
 }

@@ -23,6 +23,14 @@ RegionOptions draw_region(sim::Random &random, uint64_t bytes)
     return {bytes, static_cast<uint32_t>(page - in_first), order};
 }
 
+RegionOptions draw_memory(sim::Random &random, RegionOptions options, double on_card)
+{
+    options.on_card = random.chance(on_card);
+    if (!options.on_card) return options;
+    options.table_on_card = random.chance(0.5);
+    return options;
+}
+
 uint64_t low_bytes(uint64_t value, unsigned bytes)
 {
     return bytes < 8 ? value & ((1ULL << 8 * bytes) - 1) : value;
@@ -39,9 +47,11 @@ bool Stream::Span::overlaps(const Span &other) const
 Stream::Stream(sim::Random &random, Queue &queue, Host &near, Host &far, uint16_t channel,
                Tally &tally, const StreamOptions &options)
     : random_(random), queue_(queue), channel_(channel), tally_(tally), options_(options),
-      local_(near.add_region(draw_region(random, options.region_bytes))),
-      remote_(far.add_region(draw_region(random, options.region_bytes))),
-      signal_(far.add_region({sizeof signals_}))
+      local_(near.add_region(
+          draw_memory(random, draw_region(random, options.region_bytes), options.on_card))),
+      remote_(far.add_region(
+          draw_memory(random, draw_region(random, options.region_bytes), options.on_card))),
+      signal_(far.add_region(draw_memory(random, {sizeof signals_}, options.on_card)))
 {
     signal_.store(0, &signals_, sizeof signals_);
     signal_.pages_access.after_write = [this] { check_signalled(); };

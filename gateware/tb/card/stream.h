@@ -14,6 +14,7 @@ struct StreamOptions {
     uint64_t region_bytes = 70'000;
     uint32_t mtu = 4096;
     uint32_t longest = 10'000;
+    double on_card = 0; // the chance that each region is in card memory
 };
 
 class Stream

@@ -163,6 +163,7 @@ const Scenario SCENARIOS[] = {
      [](Scenario &s) {
          s.faults = {0.15, 0.15, 0.15, 0.05};
      }},
+    {"random_card_memory", 2, 4, 300, [](Scenario &s) { s.streams.on_card = 1; }},
     // Resends overtake their own answers.
     {"random_hasty_timer", 2, 3, 200, [](Scenario &s) { s.tick_cycles = 100; }},
     {"random_small_mtu", 2, 3, 300,
