@@ -31,11 +31,14 @@ gateware_tb_card_whole_card_SOURCES = \
 	gateware/tb/card/test_lifecycle.cpp \
 	gateware/tb/card/test_memory.cpp \
 	gateware/tb/card/test_opcodes.cpp \
+	gateware/tb/card/test_ordering.cpp \
+	gateware/tb/card/test_packing.cpp \
 	gateware/tb/card/test_protection.cpp \
 	gateware/tb/card/test_random.cpp \
 	gateware/tb/card/test_requester.cpp \
 	gateware/tb/card/test_responder.cpp \
 	gateware/tb/card/test_sharing.cpp \
+	gateware/tb/card/test_strides.cpp \
 	gateware/tb/card/worker.cpp gateware/tb/card/worker.h
 
 # The same objects with another model. Naming a C++ file makes Automake link it as C++.
