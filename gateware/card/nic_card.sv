@@ -38,7 +38,16 @@ module nic_card
     output frame_beat_t tx_o,
     input  logic        rx_valid_i,
     output logic        rx_ready_o,
-    input  frame_beat_t rx_i
+    input  frame_beat_t rx_i,
+
+    // Port 1, and each port's carrier, on this clock. A board with one port ties its carrier low.
+    input  logic [1:0]  link_up_i,
+    output logic        tx1_valid_o,
+    input  logic        tx1_ready_i,
+    output frame_beat_t tx1_o,
+    input  logic        rx1_valid_i,
+    output logic        rx1_ready_o,
+    input  frame_beat_t rx1_i
 );
 
   logic core_idle, port_idle;
@@ -57,7 +66,11 @@ module nic_card
   dma_request_t core_dma;
   dma_completion_t completion;
 
-  assign idle_o = core_idle && switch_idle && port_idle;
+  logic outgoing_valid, outgoing_ready, is_plain, ports_idle;
+  frame_beat_t outgoing, to_macs[2], from_macs[2];
+  nic_network_pkg::port_state_t unused_ports[2];
+
+  assign idle_o = core_idle && switch_idle && ports_idle && port_idle;
 
   nic_core u_core (
       .clk_i,
@@ -140,7 +153,35 @@ module nic_card
       .core_rx_valid_o(rx_valid),
       .core_rx_ready_i(rx_ready),
       .core_rx_o(rx),
+      .tx_valid_o(outgoing_valid),
+      .tx_ready_i(outgoing_ready),
+      .tx_o(outgoing),
+      .tx_is_plain_o(is_plain),
       .*
+  );
+
+  assign tx_o = to_macs[0];
+  assign tx1_o = to_macs[1];
+  assign from_macs[0] = rx_i;
+  assign from_macs[1] = rx1_i;
+  assign rx1_ready_o = 1'b1;
+
+  nic_ports u_ports (
+      .clk_i,
+      .rst_i,
+      .idle_o(ports_idle),
+      .control_i('0),
+      .state_o(unused_ports),
+      .valid_i(outgoing_valid),
+      .ready_o(outgoing_ready),
+      .port_i(1'b0 && !is_plain),
+      .beat_i(outgoing),
+      .link_up_i,
+      .tx_valid_o({tx1_valid_o, tx_valid_o}),
+      .tx_ready_i({tx1_ready_i, tx_ready_i}),
+      .tx_o(to_macs),
+      .rx_moves_i({rx1_valid_i && rx1_ready_o, rx_valid_i && rx_ready_o}),
+      .rx_i(from_macs)
   );
 
 endmodule

@@ -26,6 +26,7 @@ module nic_plain_port
     output logic          tx_valid_o,
     input  logic          tx_ready_i,
     output frame_beat_t   tx_o,
+    output logic          tx_is_plain_o,
     input  logic          rx_valid_i,
     output logic          rx_ready_o,
     input  frame_beat_t   rx_i,
@@ -142,7 +143,8 @@ module nic_plain_port
       .core_i(core_tx_i),
       .wire_valid_o(tx_valid_o),
       .wire_ready_i(tx_ready_i),
-      .wire_o(tx_o)
+      .wire_o(tx_o),
+      .own_o(tx_is_plain_o)
   );
 
   always_ff @(posedge clk_i) begin

@@ -21,7 +21,7 @@ module nic_plain_port_tb;
   mmio_request_t mmio_i;
   logic dma_valid_o, dma_ready_i, core_dma_valid_i = 0, core_dma_ready_o;
   dma_request_t dma_o, core_dma_i;
-  logic tx_valid_o, tx_ready_i, core_tx_valid_i = 0, core_tx_ready_o;
+  logic tx_valid_o, tx_ready_i, tx_is_plain_o, core_tx_valid_i = 0, core_tx_ready_o;
   logic rx_valid_i = 0, rx_ready_o, core_rx_valid_o, core_rx_ready_i;
   frame_beat_t tx_o, core_tx_i, rx_i, core_rx_o;
 
@@ -100,6 +100,7 @@ module nic_plain_port_tb;
 
   always @(posedge clk_i) if (!rst_i) begin
     check(!tx_held || tx_valid_o && tx_o == tx_before, "a beat holds still");
+    check(!tx_valid_o || !tx_ready_i || tx_is_plain_o != core_tx_ready_o, "it says whose beat it is");
     tx_held <= tx_valid_o && !tx_ready_i;
     tx_before <= tx_o;
     tx_ready_i <= goes();

@@ -66,7 +66,8 @@ module nic_plain_receive
     is_roce = headers.ether_type == 16'h0800 && headers.version_and_length == 8'h45 &&
         headers.fragment == '0 && headers.protocol == 8'd17 && headers.to_ip == ip_i &&
         headers.to_port == RocePort;
-    return (is_group || headers.to_mac == mac_i) && !is_roce;
+    return (is_group || headers.to_mac == mac_i) && !is_roce &&
+        headers.ether_type != nic_wire_pkg::EtherTypeControl;
   endfunction
 
   logic valid_q, first_q, for_kernel_q;

@@ -19,7 +19,8 @@ module nic_plain_send
 
     output logic        wire_valid_o,
     input  logic        wire_ready_i,
-    output frame_beat_t wire_o
+    output frame_beat_t wire_o,
+    output logic        own_o    // that beat is not the core's
 );
 
   logic [7:0][63:0] lines_q[32];
@@ -40,6 +41,7 @@ module nic_plain_send
       .port_turn_o(turn)
   );
 
+  assign own_o = turn;
   assign wire_valid_o = turn || core_valid_i;
   assign core_ready_o = !turn && wire_ready_i;
 

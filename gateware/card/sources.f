@@ -8,4 +8,7 @@ gateware/card/memory/nic_memory_writer.sv
 gateware/card/memory/nic_memory_reader.sv
 gateware/card/memory/nic_card_memory.sv
 gateware/card/memory/nic_address_switch.sv
+gateware/card/ports/nic_port_queue.sv
+gateware/card/ports/nic_port_gate.sv
+gateware/card/ports/nic_ports.sv
 gateware/card/nic_card.sv

@@ -41,6 +41,7 @@ package nic_wire_pkg;
   localparam int unsigned IcrcBytes = 4;
 
   localparam logic [15:0] EtherTypeIp = 16'h0800;
+  localparam logic [15:0] EtherTypeControl = 16'h8808;  // of a pause frame
   localparam logic [7:0] IpVersionLength = 8'h45;
   localparam logic [15:0] IpDontFragment = 16'h4000;
   localparam logic [7:0] IpTimeToLive = 8'd64;

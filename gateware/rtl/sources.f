@@ -1,6 +1,7 @@
 gateware/abi/nic_abi_pkg.sv
 gateware/rtl/nic_options_pkg.sv
 gateware/rtl/nic_port_pkg.sv
+gateware/rtl/nic_network_pkg.sv
 gateware/rtl/nic_wire_pkg.sv
 gateware/rtl/nic_pkg.sv
 gateware/rtl/requester/nic_requester_pkg.sv

@@ -2,7 +2,6 @@
 #include "gateware/sim/card.h"
 
 #include <algorithm>
-#include <cstring>
 #include <tuple>
 
 namespace strata::sim
@@ -12,19 +11,10 @@ namespace
 
 constexpr unsigned RESET_CYCLES = 8;
 
-// The MAC stores each frame and forwards it, since the RTL may pause inside one and a wire cannot.
-constexpr uint64_t MAC_BUFFER_BYTES = 8192;
-
 bool same(const DmaRequest &a, const DmaRequest &b)
 {
     return std::tie(a.write, a.length, a.address) == std::tie(b.write, b.length, b.address) &&
            (a.write ? a.last == b.last && a.notify == b.notify : a.tag == b.tag);
-}
-
-bool same(const FrameBeat &a, const FrameBeat &b)
-{
-    return a.last == b.last && a.bytes == b.bytes &&
-           std::equal(a.data.begin(), a.data.begin() + a.bytes, b.data.begin());
 }
 
 } // namespace
@@ -32,8 +22,9 @@ bool same(const FrameBeat &a, const FrameBeat &b)
 Card::Card(const Cycle &now, HostMemory &host, Switch &network, const CardOptions &options,
            const std::string &waves)
     : bus(now, host, options.bus, Random(~options.seed).next()),
-      memory(now, options.memory, Random(-options.seed).next()), port(network.add_port()),
-      stall(options.stall), now_(now), network_(network),
+      memory(now, options.memory, Random(-options.seed).next()),
+      port(network.add_port(nullptr, RAILS)), stall(options.stall),
+      now_(now), macs_{{{network, port, 0}, {network, port, 1}}},
       rtl_(Rtl::create(waves,
                        options.random_power_on ? Random(options.seed).between(1, INT32_MAX) : 0)),
       random_(options.seed)
@@ -61,16 +52,16 @@ bool Card::pauses()
     return random_.chance(stall);
 }
 
-void Card::drive_rx()
+// Returns whether the RTL has anything to notice.
+bool Card::drive_macs()
 {
-    if (!receiving_) receiving_ = network_.receive(port);
-    if (!receiving_ || pauses()) return;
-    size_t left = receiving_->bytes.size() - received_bytes_;
-    in_.rx_valid = true;
-    in_.rx.last = left <= LINE_BYTES;
-    in_.rx.bad = in_.rx.last && receiving_->bad;
-    in_.rx.bytes = std::min<size_t>(left, LINE_BYTES);
-    std::memcpy(in_.rx.data.data(), &receiving_->bytes[received_bytes_], in_.rx.bytes);
+    bool stirs = false;
+    for (unsigned i = 0; i < ETHERNET_PORTS; i++) {
+        MacInputs &in = in_.macs[i];
+        if (!in.rx_valid && macs_[i].has_beat() && !pauses()) macs_[i].offer(in);
+        stirs |= macs_[i].sense(in) || in.rx_valid;
+    }
+    return stirs;
 }
 
 // Returns whether any input is valid.
@@ -81,33 +72,15 @@ bool Card::drive_inputs()
         in_.mmio = *access;
     }
     in_.completion_valid = !pauses() && bus.take_completion(in_.completion);
-    if (!in_.rx_valid) drive_rx();
-    return in_.mmio_valid || in_.completion_valid || in_.rx_valid;
+    return drive_macs() || in_.mmio_valid || in_.completion_valid;
 }
 
 void Card::check_held_outputs()
 {
-    if (out_.tx_valid &&
-        (out_.tx.bytes < (out_.tx.last ? 1 : LINE_BYTES) || out_.tx.bytes > LINE_BYTES))
-        throw PortViolation("a beat of a frame has the wrong number of bytes");
     if (held_dma_ && !(out_.dma_valid && same(*held_dma_, out_.dma)))
         throw PortViolation("a DMA request changed before it was taken");
-    if (held_tx_ && !(out_.tx_valid && same(*held_tx_, out_.tx)))
-        throw PortViolation("a beat of a frame changed before it was taken");
     held_dma_.reset();
-    held_tx_.reset();
     if (out_.dma_valid && !in_.dma_ready) held_dma_ = out_.dma;
-    if (out_.tx_valid && !in_.tx_ready) held_tx_ = out_.tx;
-}
-
-void Card::take_tx()
-{
-    const FrameBeat &beat = out_.tx;
-    if (sending_.bytes.empty()) times_.frame_begun = now_;
-    sending_.bytes.insert(sending_.bytes.end(), beat.data.begin(), beat.data.begin() + beat.bytes);
-    if (!beat.last) return;
-    if (!beat.bad) network_.send(port, sending_);
-    sending_.bytes.clear();
 }
 
 void Card::take_outputs()
@@ -117,16 +90,12 @@ void Card::take_outputs()
         in_.mmio_valid = false;
         bus.take_access();
     }
-    if (in_.rx_valid && out_.rx_ready) {
-        in_.rx_valid = false;
-        received_bytes_ = in_.rx.last ? 0 : received_bytes_ + LINE_BYTES;
-        if (in_.rx.last) receiving_.reset();
-    }
     if (out_.dma_valid && in_.dma_ready) bus.request(out_.dma);
     if (out_.mmio_read_valid) bus.answer_read(out_.mmio_read);
     if (out_.memory_answer_valid) bus.answer_load(out_.memory_answer);
     memory.take(in_.memory, out_.memory);
-    if (out_.tx_valid && in_.tx_ready) take_tx();
+    for (unsigned i = 0; i < ETHERNET_PORTS; i++)
+        if (macs_[i].take(in_.macs[i], out_.macs[i])) times_.frame_begun = now_;
 }
 
 void Card::step()
@@ -136,13 +105,14 @@ void Card::step()
     if (!offered && !awake_ && out_.timer_due > now_) return;
 
     in_.dma_ready = bus.accepts_dma() && !pauses();
-    in_.tx_ready = network_.bytes_waiting(port) < MAC_BUFFER_BYTES && !pauses();
+    for (unsigned i = 0; i < ETHERNET_PORTS; i++)
+        in_.macs[i].tx_ready = macs_[i].has_room() && !pauses();
     memory.drive(in_.memory, stall);
     rtl_->cycle(now_, in_, out_);
     times_.cycles_clocked++;
     if (out_.idle && memory.busy())
         throw PortViolation("the card says that it is idle while its memory is at work");
-    if (out_.idle && (out_.dma_valid || out_.tx_valid))
+    if (out_.idle && (out_.dma_valid || out_.macs[0].tx_valid || out_.macs[1].tx_valid))
         throw PortViolation("the card says that it is idle while it has something to send");
     check_held_outputs();
     take_outputs();
@@ -151,8 +121,8 @@ void Card::step()
 
 Cycle Card::next_event() const
 {
-    if (awake_ || receiving_) return now_;
-    return std::min(bus.next_event(), network_.next_arrival(port));
+    if (awake_) return now_;
+    return std::min({bus.next_event(), macs_[0].next_event(now_), macs_[1].next_event(now_)});
 }
 
 Cycle Card::next_timer() const

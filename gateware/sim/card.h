@@ -1,12 +1,12 @@
-// A board: the RTL with its bus on one side and its Ethernet MAC on the other. It checks that the
+// A board: the RTL with its bus on one side and its Ethernet MACs on the other. It checks that the
 // RTL keeps the rules of its ports, and leaves it unclocked while it has nothing to do.
 #ifndef STRATA_SIM_CARD_H
 #define STRATA_SIM_CARD_H
 
 #include "gateware/sim/bus.h"
 #include "gateware/sim/card_memory.h"
+#include "gateware/sim/mac.h"
 #include "gateware/sim/rtl.h"
-#include "gateware/sim/switch.h"
 
 namespace strata::sim
 {
@@ -49,14 +49,13 @@ class Card
 
   private:
     bool drive_inputs();
-    void drive_rx();
+    bool drive_macs();
     void take_outputs();
-    void take_tx();
     void check_held_outputs();
     bool pauses();
 
     const Cycle &now_;
-    Switch &network_;
+    std::array<Mac, ETHERNET_PORTS> macs_;
     std::unique_ptr<Rtl> rtl_;
     Random random_;
     Inputs in_{};
@@ -65,10 +64,6 @@ class Card
     CardTimes times_;
 
     std::optional<DmaRequest> held_dma_;
-    std::optional<FrameBeat> held_tx_;
-    Frame sending_;
-    std::optional<Frame> receiving_;
-    size_t received_bytes_ = 0;
 };
 
 } // namespace strata::sim

@@ -9,6 +9,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "gateware/sim/frame.h"
+
 namespace strata::sim
 {
 namespace
@@ -16,8 +18,8 @@ namespace
 
 constexpr const char *SEPARATORS = ":,; \t\r\n";
 constexpr const char *BLANKS = " \t\r\n";
-constexpr const char *FORM = "write drop=P, duplicate=P, reorder=P, corrupt=P, seed=N, cut=N or "
-                             "link=N, with colons between them";
+constexpr const char *FORM = "write drop=P, duplicate=P, reorder=P, corrupt=P, mark=P, seed=N, "
+                             "cut=N, link=N, port=N or how=WAY, with colons between them";
 
 [[noreturn]] void refuse(const std::string &cause, const std::string &remedy)
 {
@@ -98,6 +100,17 @@ uint64_t count(const std::string &name, const std::string &value)
     return number;
 }
 
+Breakage breakage(const std::string &value)
+{
+    for (auto [name, way] : {std::pair{"silent", Breakage::SILENT},
+                             {"unplugged", Breakage::UNPLUGGED},
+                             {"mute", Breakage::MUTE},
+                             {"deaf", Breakage::DEAF}})
+        if (lowercase(value) == name) return way;
+    refuse("how is " + quoted(value) + ", which is no way to cut a link",
+           "give silent, unplugged, mute or deaf");
+}
+
 // Without the quotes that a job script or an environment file may leave round the whole.
 std::string_view unquoted(std::string_view text)
 {
@@ -120,7 +133,8 @@ Faults parse_faults(std::string_view text)
         {"drop", &faults.drop, nullptr},       {"duplicate", &faults.duplicate, nullptr},
         {"reorder", &faults.reorder, nullptr}, {"corrupt", &faults.corrupt, nullptr},
         {"seed", nullptr, &faults.seed},       {"cut", nullptr, &faults.cut},
-        {"link", nullptr, &faults.link},
+        {"link", nullptr, &faults.link},       {"port", nullptr, &faults.port},
+        {"mark", &faults.mark, nullptr},       {"how", nullptr, nullptr},
     };
 
     text = unquoted(text);
@@ -140,11 +154,17 @@ Faults parse_faults(std::string_view text)
         if (!given.insert(name).second) refuse(name + " is given twice", "leave one out");
         if (field->chance)
             *field->chance = probability(name, value);
-        else
+        else if (field->number)
             *field->number = count(name, value);
+        else
+            faults.how = breakage(value);
     }
-    if (given.count("link") && !given.count("cut"))
-        refuse("link is given without cut", "add cut=N to cut that link after N frames");
+    for (std::string name : {"link", "port", "how"})
+        if (given.count(name) && !given.count("cut"))
+            refuse(name + " is given without cut", "add cut=N to cut that link after N frames");
+    if (given.count("port") && faults.port >= RAILS)
+        refuse("a card has no port " + std::to_string(faults.port),
+               "give port=0 or port=1, or leave it out to cut both");
     return faults;
 }
 

@@ -8,11 +8,24 @@
 namespace strata::sim
 {
 
+// What is wrong with a link, as its station sees it.
+enum class Breakage {
+    NONE,
+    SILENT,    // it carries nothing, though it keeps its carrier
+    UNPLUGGED, // it has no carrier either
+    MUTE,      // what the station sends is lost
+    DEAF,      // what is sent to the station is lost
+};
+
+constexpr uint64_t BOTH_PORTS = UINT64_MAX;
+
 struct Faults {
-    double drop = 0, duplicate = 0, reorder = 0, corrupt = 0; // chances, for each frame
+    double drop = 0, duplicate = 0, reorder = 0, corrupt = 0, mark = 0; // chances, for each frame
     uint64_t seed = 1;
-    uint64_t cut = UINT64_MAX; // once the switch has taken this many frames,
-    uint64_t link = 1;         // this port's link goes dead for good
+    uint64_t cut = UINT64_MAX;       // once the switch has taken this many frames,
+    uint64_t link = 1;               // this station's link
+    uint64_t port = BOTH_PORTS;      // on this rail
+    Breakage how = Breakage::SILENT; // breaks for good
 };
 
 // Takes "drop=0.02:corrupt=1%:seed=7" and the like; empty text means no faults. Throws

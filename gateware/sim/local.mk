@@ -21,7 +21,9 @@ gateware_sim_libboard_la_SOURCES = \
 	gateware/sim/card_memory.cpp gateware/sim/card_memory.h gateware/sim/memory_pins.h \
 	gateware/sim/clock.h \
 	gateware/sim/faults.cpp gateware/sim/faults.h \
+	gateware/sim/frame.cpp gateware/sim/frame.h \
 	gateware/sim/host_memory.cpp gateware/sim/host_memory.h \
+	gateware/sim/mac.cpp gateware/sim/mac.h \
 	gateware/sim/pins.h \
 	gateware/sim/random.h \
 	gateware/sim/rtl.h \

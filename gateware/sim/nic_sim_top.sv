@@ -71,26 +71,28 @@ module nic_sim_top
     input  logic [ 1:0]   memory_r_response_i,
     input  line_t         memory_r_data_i,
 
-    output logic       tx_valid_o,
-    input  logic       tx_ready_i,
-    output logic       tx_last_o,
-    output logic       tx_bad_o,
-    output logic [6:0] tx_bytes_o,
-    output line_t      tx_data_o,
+    // For each Ethernet port.
+    input logic link_up_i[2],
 
-    input  logic       rx_valid_i,
-    output logic       rx_ready_o,
-    input  logic       rx_last_i,
-    input  logic       rx_bad_i,
-    input  logic [6:0] rx_bytes_i,
-    input  line_t      rx_data_i
+    output logic       tx_valid_o[2],
+    input  logic       tx_ready_i[2],
+    output logic       tx_last_o [2],
+    output logic       tx_bad_o  [2],
+    output logic [6:0] tx_bytes_o[2],
+    output line_t      tx_data_o [2],
+
+    input  logic       rx_valid_i[2],
+    output logic       rx_ready_o[2],
+    input  logic       rx_last_i [2],
+    input  logic       rx_bad_i  [2],
+    input  logic [6:0] rx_bytes_i[2],
+    input  line_t      rx_data_i [2]
 );
 
-  logic rst_q, mmio_valid_q, dma_ready_q, completion_valid_q, tx_ready_q, rx_valid_q;
+  logic rst_q, mmio_valid_q, dma_ready_q, completion_valid_q;
   logic [63:0] now_q;
   mmio_request_t mmio_q;
   dma_completion_t completion_q;
-  frame_beat_t rx_q;
 
   always_ff @(posedge clk_i) begin
     rst_q <= rst_i;
@@ -98,8 +100,6 @@ module nic_sim_top
     mmio_valid_q <= mmio_valid_i;
     dma_ready_q <= dma_ready_i;
     completion_valid_q <= completion_valid_i;
-    tx_ready_q <= tx_ready_i;
-    rx_valid_q <= rx_valid_i;
     mmio_q <= '{
         write: mmio_write_i,
         whole_line: mmio_whole_line_i,
@@ -113,7 +113,20 @@ module nic_sim_top
         line: completion_line_i,
         data: completion_data_i
     };
-    rx_q <= '{last: rx_last_i, bad: rx_bad_i, bytes: rx_bytes_i, data: rx_data_i};
+  end
+
+  logic [1:0] link_up_q, tx_ready_q, rx_valid_q;
+  frame_beat_t tx[2], rx_q[2];
+
+  for (genvar i = 0; i < 2; i++) begin : gen_port
+    always_ff @(posedge clk_i) begin
+      link_up_q[i]  <= link_up_i[i];
+      tx_ready_q[i] <= tx_ready_i[i];
+      rx_valid_q[i] <= rx_valid_i[i];
+      if (rx_valid_i[i]) rx_q[i] <= {rx_last_i[i], rx_bad_i[i], rx_bytes_i[i], rx_data_i[i]};
+    end
+
+    assign {tx_last_o[i], tx_bad_o[i], tx_bytes_o[i], tx_data_o[i]} = tx[i];
   end
 
   logic bar_valid_q;
@@ -146,7 +159,6 @@ module nic_sim_top
   assign {memory_b_ready_o, memory_r_ready_o} = {to_memory.b_ready, to_memory.r_ready};
 
   dma_request_t dma;
-  frame_beat_t  tx;
 
   nic_card u_card (
       .clk_i,
@@ -173,12 +185,19 @@ module nic_sim_top
       .bar_i(bar_q),
       .bar_answer_valid_o,
       .bar_answer_o(bar_answer),
-      .tx_valid_o,
-      .tx_ready_i(tx_ready_q),
-      .tx_o(tx),
-      .rx_valid_i(rx_valid_q),
-      .rx_ready_o,
-      .rx_i(rx_q)
+      .link_up_i(link_up_q),
+      .tx_valid_o(tx_valid_o[0]),
+      .tx_ready_i(tx_ready_q[0]),
+      .tx_o(tx[0]),
+      .rx_valid_i(rx_valid_q[0]),
+      .rx_ready_o(rx_ready_o[0]),
+      .rx_i(rx_q[0]),
+      .tx1_valid_o(tx_valid_o[1]),
+      .tx1_ready_i(tx_ready_q[1]),
+      .tx1_o(tx[1]),
+      .rx1_valid_i(rx_valid_q[1]),
+      .rx1_ready_o(rx_ready_o[1]),
+      .rx1_i(rx_q[1])
   );
 
   assign dma_write_o = dma.write;
@@ -188,10 +207,5 @@ module nic_sim_top
   assign dma_length_o = dma.length;
   assign dma_address_o = dma.address;
   assign dma_data_o = dma.data;
-
-  assign tx_last_o = tx.last;
-  assign tx_bad_o = tx.bad;
-  assign tx_bytes_o = tx.bytes;
-  assign tx_data_o = tx.data;
 
 endmodule

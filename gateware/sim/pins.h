@@ -49,24 +49,36 @@ struct FrameBeat {
     Line data;
 };
 
+constexpr unsigned ETHERNET_PORTS = 2;
+
+struct MacInputs {
+    bool link_up, tx_ready, rx_valid;
+    FrameBeat rx;
+};
+
+struct MacOutputs {
+    bool tx_valid, rx_ready;
+    FrameBeat tx;
+};
+
 struct Inputs {
-    bool reset, mmio_valid, dma_ready, completion_valid, tx_ready, rx_valid;
+    bool reset, mmio_valid, dma_ready, completion_valid;
     MmioRequest mmio;
     DmaCompletion completion;
     FromMemory memory;
-    FrameBeat rx;
+    MacInputs macs[ETHERNET_PORTS];
 };
 
 // An item is filled in only while it is valid.
 struct Outputs {
-    bool idle, mmio_ready, mmio_read_valid, dma_valid, tx_valid, rx_ready;
+    bool idle, mmio_ready, mmio_read_valid, dma_valid;
     Cycle timer_due; // or NEVER
     uint64_t mmio_read;
     DmaRequest dma;
     ToMemory memory;
     bool memory_answer_valid;
     MemoryAnswer memory_answer;
-    FrameBeat tx;
+    MacOutputs macs[ETHERNET_PORTS];
 };
 
 // Thrown when the RTL breaks a rule of its ports.

@@ -63,7 +63,6 @@ class Verilation : public Rtl
         top_.rst_i = in.reset;
         top_.now_i = now;
         top_.dma_ready_i = in.dma_ready;
-        top_.tx_ready_i = in.tx_ready;
 
         top_.mmio_valid_i = in.mmio_valid && !in.mmio.to_memory;
         top_.mmio_write_i = in.mmio.write;
@@ -80,11 +79,8 @@ class Verilation : public Rtl
         top_.completion_line_i = in.completion.line;
         std::memcpy(top_.completion_data_i.data(), in.completion.data.data(), LINE_BYTES);
 
-        top_.rx_valid_i = in.rx_valid;
-        top_.rx_last_i = in.rx.last;
-        top_.rx_bad_i = in.rx.bad;
-        top_.rx_bytes_i = in.rx.bytes;
-        std::memcpy(top_.rx_data_i.data(), in.rx.data.data(), LINE_BYTES);
+        for (unsigned port = 0; port < ETHERNET_PORTS; port++)
+            drive_mac(port, in.macs[port]);
     }
 
     void sample(Outputs &out)
@@ -94,7 +90,6 @@ class Verilation : public Rtl
         out.mmio_ready = top_.mmio_ready_o;
         out.mmio_read_valid = top_.mmio_read_valid_o;
         out.mmio_read = top_.mmio_read_o;
-        out.rx_ready = top_.rx_ready_o;
 
         sample_memory(out);
 
@@ -109,13 +104,31 @@ class Verilation : public Rtl
             std::memcpy(out.dma.data.data(), top_.dma_data_o.data(), LINE_BYTES);
         }
 
-        out.tx_valid = top_.tx_valid_o;
-        if (out.tx_valid) {
-            out.tx.last = top_.tx_last_o;
-            out.tx.bad = top_.tx_bad_o;
-            out.tx.bytes = top_.tx_bytes_o;
-            std::memcpy(out.tx.data.data(), top_.tx_data_o.data(), LINE_BYTES);
-        }
+        for (unsigned port = 0; port < ETHERNET_PORTS; port++)
+            sample_mac(port, out.macs[port]);
+    }
+
+    void drive_mac(unsigned port, const MacInputs &in)
+    {
+        top_.link_up_i[port] = in.link_up;
+        top_.tx_ready_i[port] = in.tx_ready;
+        top_.rx_valid_i[port] = in.rx_valid;
+        if (!in.rx_valid) return;
+        top_.rx_last_i[port] = in.rx.last;
+        top_.rx_bad_i[port] = in.rx.bad;
+        top_.rx_bytes_i[port] = in.rx.bytes;
+        std::memcpy(top_.rx_data_i[port].data(), in.rx.data.data(), LINE_BYTES);
+    }
+
+    void sample_mac(unsigned port, MacOutputs &out)
+    {
+        out.rx_ready = top_.rx_ready_o[port];
+        out.tx_valid = top_.tx_valid_o[port];
+        if (!out.tx_valid) return;
+        out.tx.last = top_.tx_last_o[port];
+        out.tx.bad = top_.tx_bad_o[port];
+        out.tx.bytes = top_.tx_bytes_o[port];
+        std::memcpy(out.tx.data.data(), top_.tx_data_o[port].data(), LINE_BYTES);
     }
 
     void drive_memory(const Inputs &in)

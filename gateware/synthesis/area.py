@@ -15,6 +15,7 @@ TOPS = {
     CORE: ["rtl"],
     "nic_plain_port": ["rtl", "card"],
     "nic_address_switch": ["rtl", "card"],
+    "nic_ports": ["rtl", "card"],
     "pcie_shell": ["rtl", "shell"],
     "mac_tx": ["rtl", "shell"],
     "mac_rx": ["rtl", "shell"],

@@ -24,6 +24,7 @@ def test_dkms_and_udev_use_the_names_that_the_module_has(module_builds, folder):
 
 def test_the_plain_port_passes_its_bench_under_random_stalls(tmp_path):
     sources = ["gateware/rtl/nic_port_pkg.sv", "gateware/abi/nic_abi_pkg.sv"]
+    sources += ["gateware/rtl/nic_wire_pkg.sv"]
     sources += sorted(SOURCE.glob("gateware/card/nic_plain_*.sv"))
     command = ["verilator", "--binary", "--timing", "-Wno-WIDTH", "-j", "2", "--Mdir", tmp_path]
     command += ["-MAKEFLAGS", "OPT_FAST=-O0 OPT_GLOBAL=-O0", "--top-module", "nic_plain_port_tb"]

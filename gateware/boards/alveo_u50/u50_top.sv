@@ -92,7 +92,14 @@ module u50_top
       .tx_o(tx),
       .rx_valid_i(rx_valid),
       .rx_ready_o(rx_ready),
-      .rx_i(rx)
+      .rx_i(rx),
+      .link_up_i(2'b01),
+      .tx1_valid_o(),
+      .tx1_ready_i(1'b1),
+      .tx1_o(),
+      .rx1_valid_i(1'b0),
+      .rx1_ready_o(),
+      .rx1_i('0)
   );
   /* verilator lint_on PINCONNECTEMPTY */
 

@@ -105,7 +105,14 @@ module pcie_bench
       .tx_o(),
       .rx_valid_i(1'b0),
       .rx_ready_o(),
-      .rx_i('0)
+      .rx_i('0),
+      .link_up_i(2'b01),
+      .tx1_valid_o(),
+      .tx1_ready_i(1'b1),
+      .tx1_o(),
+      .rx1_valid_i(1'b0),
+      .rx1_ready_o(),
+      .rx1_i('0)
   );
 `else
   localparam int unsigned TickOrder = 10;  // short, so that a test can outwait it
