@@ -21,6 +21,7 @@ routine_pages = \
 	docs/man/shmem_sum_reduce.3 \
 	docs/man/shmem_team_split_strided.3 \
 	docs/man/shmem_wait_until.3 \
+	docs/man/shmemx_profile_read.3 \
 	docs/man/shmemx_space_persist.3 \
 	docs/man/start_pes.3
 

@@ -13,6 +13,7 @@ familyinclude_HEADERS = \
 	include/shmem/generic.h \
 	include/shmem/memory.h \
 	include/shmem/overloads.h \
+	include/shmem/profile.h \
 	include/shmem/rma.h \
 	include/shmem/setup.h \
 	include/shmem/signals.h \

@@ -3,6 +3,7 @@
 #define STRATA_SHMEMX_H
 
 #include "shmem.h"
+#include "shmem/profile.h"
 
 /* Why this thread's last space call failed, as one sentence; empty if none has. */
 STRATA_ROUTINE(const char *, shmemx_space_error, (void))
@@ -35,5 +36,15 @@ STRATA_ROUTINE(void *, shmemx_space_root, (shmem_space_t space))
  * and before changing part of a cache line. Elsewhere these do nothing. */
 STRATA_ROUTINE(void, shmemx_space_publish, (const void *ptr, size_t size))
 STRATA_ROUTINE(void, shmemx_space_refresh, (const void *ptr, size_t size))
+
+/* `size` is sizeof *counters. These give zeros, and return nonzero, unless the job is profiled. */
+STRATA_ROUTINE(int, shmemx_profile_read, (shmemx_profile_t * counters, size_t size))
+STRATA_ROUTINE(int, shmemx_profile_read_pe, (int pe, shmemx_profile_t *counters, size_t size))
+STRATA_ROUTINE(int, shmemx_profile_read_space,
+               (shmem_space_t space, shmemx_profile_t *counters, size_t size))
+STRATA_ROUTINE(int, shmemx_profile_read_allocation,
+               (const void *ptr, shmemx_profile_t *counters, size_t size))
+STRATA_ROUTINE(int, shmemx_profile_read_routine,
+               (const char *name, shmemx_profile_t *counters, size_t size))
 
 #endif

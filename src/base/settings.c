@@ -55,6 +55,8 @@ static const struct setting table[] = {
      "The simulated cards write a waveform here.", NULL},
     {"FPGA_COUNTERS", FLAG, &strata_settings.fpga_counters, "1",
      "Print the cards' counters when the job ends.", NULL},
+    {"PROFILE", TEXT, &strata_settings.profile, "1|FILE",
+     "Profile the job, into a page and its JSON. Default: shmem-profile.html.", NULL},
     {"VERSION", FLAG, &strata_settings.version, "1", "Print the version at start-up.", NULL},
     {"INFO", FLAG, &strata_settings.info, "1", "Print this text and the job's heaps at start-up.",
      NULL},

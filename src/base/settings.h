@@ -26,6 +26,7 @@ struct strata_settings {
     bool info;
     bool debug;
     struct strata_text memory_kinds;
+    struct strata_text profile;
     struct strata_text fam_pool;
     struct strata_text transport;
     struct strata_text fpga_pcap;

@@ -17,6 +17,7 @@ struct answer {
 };
 
 static char program[32];
+static pthread_mutex_t readers_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static int find_object(struct dl_phdr_info *info, size_t size, void *argument)
 {
@@ -62,7 +63,6 @@ static void name_by_offset(struct strata_code code, struct strata_source *source
 
 struct strata_source strata_source_in(struct strata_code code)
 {
-    static pthread_mutex_t readers_lock = PTHREAD_MUTEX_INITIALIZER;
     struct strata_source source;
     pthread_mutex_lock(&readers_lock);
     if (!code.object)
@@ -72,6 +72,15 @@ struct strata_source strata_source_in(struct strata_code code)
         name_by_offset(code, &source);
     pthread_mutex_unlock(&readers_lock);
     return source;
+}
+
+size_t strata_source_inliners(struct strata_code code, struct strata_source *sources, size_t limit)
+{
+    if (!code.object || limit == 0) return 0;
+    pthread_mutex_lock(&readers_lock);
+    size_t count = strata_source_inliners_by_libdw(code.object, code.address, sources, limit);
+    pthread_mutex_unlock(&readers_lock);
+    return count;
 }
 
 static int by_address(const void *left, const void *right)

@@ -24,6 +24,10 @@ struct strata_code strata_code_of(const void *return_address);
 struct strata_source strata_source_in(struct strata_code code);
 struct strata_source strata_source_of(const void *return_address);
 
+/* The lines at which the call's function was inlined, from the innermost outwards. Returns how
+ * many; none without libdw. */
+size_t strata_source_inliners(struct strata_code code, struct strata_source *sources, size_t limit);
+
 /* Valid to the end of the full expression. */
 #define STRATA_SOURCE(return_address) (strata_source_of(return_address).text)
 

@@ -127,7 +127,62 @@ bool strata_source_by_libdw(const char *path, uintptr_t address, struct strata_s
     return module && (find_line(module, address, source) || find_function(module, address, source));
 }
 
+struct inliners {
+    Dwarf_Addr address;
+    Dwarf_Files *files;
+    bool skips_next; /* its line already stands for the call itself */
+    struct strata_source *sources;
+    size_t count, limit;
+};
+
+static bool collect_inliners(Dwarf_Die *parent, struct inliners *found)
+{
+    Dwarf_Die child;
+    for (int end = libdw.dwarf_child(parent, &child); !end;
+         end = libdw.dwarf_siblingof(&child, &child)) {
+        bool is_inside = collect_inliners(&child, found);
+        if (libdw.dwarf_tag(&child) != DW_TAG_inlined_subroutine ||
+            libdw.dwarf_haspc(&child, found->address) != 1) {
+            if (is_inside) return true;
+            continue;
+        }
+        const char *path =
+            libdw.dwarf_filesrc(found->files, number(&child, DW_AT_call_file), NULL, NULL);
+        if (path && !found->skips_next && found->count < found->limit)
+            found->count += strata_source_set_line(&found->sources[found->count], path,
+                                                   (long)number(&child, DW_AT_call_line));
+        found->skips_next = false;
+        return true;
+    }
+    return false;
+}
+
+size_t strata_source_inliners_by_libdw(const char *path, uintptr_t address,
+                                       struct strata_source *sources, size_t limit)
+{
+    Dwfl_Module *module = load() ? open_module(path) : NULL;
+    Dwarf_Addr bias;
+    for (Dwarf_Die *unit = NULL;
+         module && (unit = libdw.dwfl_module_nextcu(module, unit, &bias));) {
+        struct inliners found = {.address = address - bias, .sources = sources, .limit = limit};
+        if (libdw.dwarf_haspc(unit, found.address) != 1) continue;
+        Dwarf_Line *row = libdw.dwarf_getsrc_die(unit, found.address);
+        const char *innermost = row ? libdw.dwarf_linesrc(row, NULL, NULL) : NULL;
+        found.skips_next = innermost && strata_source_is_ours(innermost);
+        if (libdw.dwarf_getsrcfiles(unit, &found.files, NULL) == 0) collect_inliners(unit, &found);
+        return found.count;
+    }
+    return 0;
+}
+
 #else
+
+size_t strata_source_inliners_by_libdw(const char *path, uintptr_t address,
+                                       struct strata_source *sources, size_t limit)
+{
+    (void)path, (void)address, (void)sources, (void)limit;
+    return 0;
+}
 
 bool strata_source_by_libdw(const char *path, uintptr_t address, struct strata_source *source)
 {

@@ -10,6 +10,8 @@
 /* `address` is the file's own, and lies inside the calling instruction. Each gives a line or else a
  * function, or fails. */
 bool strata_source_by_libdw(const char *path, uintptr_t address, struct strata_source *source);
+size_t strata_source_inliners_by_libdw(const char *path, uintptr_t address,
+                                       struct strata_source *sources, size_t limit);
 bool strata_source_by_addr2line(const char *path, uintptr_t address, struct strata_source *source);
 
 static inline const char *strata_source_base_name(const char *path)

@@ -15,6 +15,7 @@
 #include "core/nodes.h"
 #include "core/partitions.h"
 #include "core/stall.h"
+#include "core/watch.h"
 #include "spaces/kinds.h"
 
 #include <shmem/setup.h>
@@ -60,6 +61,7 @@ static void after_fork_in_child(void)
 static void depart(enum strata_departure manner)
 {
     peers_are_gone = strata_stall_depart(manner, exit_status);
+    strata_watch_conclude();
     if (peers_are_gone) strata_network_retire();
     has_departed = true;
 }
@@ -71,7 +73,10 @@ static void on_program_exit(int status, void *unused)
     (void)unused;
     exit_status = status;
     if (strata_job.state != STRATA_RUNNING) return;
-    if (status != 0 && !ends_implicitly) return;
+    if (status != 0 && !ends_implicitly) {
+        strata_watch_interrupt(false, status);
+        return;
+    }
     fflush(NULL);
     depart(ends_implicitly ? STRATA_BY_EXIT : STRATA_BY_DESERTION);
 }

@@ -48,6 +48,12 @@ void strata_watch_open(const struct strata_tool *const *tools)
     pthread_mutex_unlock(&open_lock);
 }
 
+void strata_watch_interrupt(bool is_global_exit, int status)
+{
+    for (size_t i = 0; strata_job.state == STRATA_RUNNING && i < active_count; i++)
+        if (active[i]->interrupt) active[i]->interrupt(is_global_exit, status);
+}
+
 void strata_watch_conclude(void)
 {
     for (size_t i = 0; i < active_count; i++)

@@ -20,7 +20,8 @@ check_PROGRAMS += \
 	tests/api/collective_sizes tests/api/collectives tests/api/contention \
 	tests/api/contexts tests/api/deprecated tests/api/heap tests/api/huge \
 	tests/api/lifecycle tests/api/limits tests/api/locks tests/api/ordering \
-	tests/api/partitions tests/api/rma tests/api/rounding tests/api/setup tests/api/signals \
+	tests/api/partitions tests/api/profile \
+	tests/api/rma tests/api/rounding tests/api/setup tests/api/signals \
 	tests/api/space_attach tests/api/space_create tests/api/spaces tests/api/std_complex \
 	tests/api/teams tests/api/threads tests/api/waits
 
@@ -59,6 +60,8 @@ tests_api_ordering_LDADD = $(API_TEST_LIBS)
 tests_api_ordering_LDFLAGS = -no-install
 tests_api_partitions_LDADD = $(API_TEST_LIBS)
 tests_api_partitions_LDFLAGS = -no-install
+tests_api_profile_LDADD = $(API_TEST_LIBS)
+tests_api_profile_LDFLAGS = -no-install
 tests_api_rma_LDADD = $(API_TEST_LIBS)
 tests_api_rma_LDFLAGS = -no-install
 tests_api_rounding_LDADD = $(API_TEST_LIBS)

@@ -57,6 +57,8 @@ PARTITIONS = {
 }
 
 THREADS = Program("threads")
+# With --profile it reads exact counts, and without that it is refused them.
+PROFILE = Program("profile")
 
 # These are right with any number of PEs, over any transport.
 PROGRAMS = (
@@ -85,6 +87,7 @@ PROGRAMS = (
     Program("space_attach"),
     Program("partitions", env=PARTITIONS),
     Program("limits"),
+    PROFILE,
     THREADS,
 )
 

@@ -1,0 +1,34 @@
+/* Follows spaces and allocations, to say which entry of the book an address belongs to. */
+#ifndef STRATA_PROFILE_SITES_H
+#define STRATA_PROFILE_SITES_H
+
+#include "core/space.h"
+#include "profile/book.h"
+
+/* Opening enters global data and the partitions. Closing forgets addresses, not entries. */
+void strata_sites_open(void);
+void strata_sites_close(void);
+
+void strata_sites_space_created(struct shmem_space *space, const void *caller);
+/* Collective, so that a PE which owns no slice counts under the owners' entry. */
+void strata_sites_space_attached(struct shmem_team *team, const struct shmem_space *space);
+void strata_sites_space_ends(const struct shmem_space *space);
+
+/* A resized block, whose earlier address was `old`, stays with the line that allocated it. */
+void strata_sites_allocated(const void *block, size_t size, const void *old, const void *caller);
+void strata_sites_freed(const void *block);
+
+/* The addresses that a thread has used lately. Zero it to begin. */
+struct strata_site_cache {
+    uint64_t generation;
+    unsigned next;
+    struct strata_site_range {
+        uintptr_t start;
+        size_t size;
+        size_t site;
+    } ranges[16];
+};
+
+size_t strata_site_of(const void *address, struct strata_site_cache *cache);
+
+#endif
