@@ -1,6 +1,7 @@
 include tests/unit/local.mk
 include tests/unit/tiers/local.mk
 include tests/api/local.mk
+include tests/card/local.mk
 include tests/pools/local.mk
 
 # The parallel and system tests use an installed tree, as users do.

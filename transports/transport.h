@@ -37,6 +37,8 @@ struct strata_atomic {
     uint64_t expected;
 };
 
+struct strata_blocks; /* in shm/access.h */
+
 /* When the caller gets its buffer back: a put's source, or the result of a get or an atomic. */
 enum strata_completion { STRATA_ON_RETURN, STRATA_BY_QUIET };
 
@@ -95,6 +97,12 @@ struct strata_transport {
     void (*put_signal)(struct strata_channel *channel, const struct strata_target *target,
                        const void *source, size_t size, const struct strata_target *signal_target,
                        const struct strata_atomic *signal, enum strata_completion completion);
+    /* NULL, or quicker than a put or get of each block. The target is the first block, and the
+     * caller has its buffer back on return. They are known once the transport has started. */
+    void (*put_blocks)(struct strata_channel *channel, const struct strata_target *target,
+                       const char *source, const struct strata_blocks *blocks);
+    void (*get_blocks)(struct strata_channel *channel, const struct strata_target *target,
+                       char *dest, const struct strata_blocks *blocks);
 
     void (*fence)(struct strata_channel *channel);
     void (*quiet)(struct strata_channel *channel);

@@ -40,7 +40,7 @@ def c_header(abi: Table) -> Iterator[str]:
         for name, value, _ in group["values"]:
             yield f"    STRATA_NIC_{full_name(group, name)} = {number(value)},"
         yield "};\n"
-        if group["name"] in ("counter", "error"):
+        if group["name"] in ("counter", "error", "option"):
             yield f"#define STRATA_NIC_EACH_{group['name'].upper()}(X) \\"
             yield " \\\n".join(
                 f'    X(STRATA_NIC_{full_name(group, name)}, "{name.lower()}", '

@@ -66,6 +66,18 @@ enum {
     STRATA_NIC_OPTION_LINE_GETS = 0x100,
 };
 
+#define STRATA_NIC_EACH_OPTION(X) \
+    X(STRATA_NIC_OPTION_CARD_MEMORY, "card_memory", "memory of its own") \
+    X(STRATA_NIC_OPTION_LOAD_STORE, "load_store", "windows in which loads and stores are remote") \
+    X(STRATA_NIC_OPTION_STRIDES, "strides", "PUT_STRIDED and GET_STRIDED") \
+    X(STRATA_NIC_OPTION_APPLICATION, "application", "an application block") \
+    X(STRATA_NIC_OPTION_ORDERING, "ordering", "ordering tags, and the flags of a queue") \
+    X(STRATA_NIC_OPTION_TWO_PORTS, "two_ports", "a second Ethernet port") \
+    X(STRATA_NIC_OPTION_CONGESTION, "congestion", "congestion control") \
+    X(STRATA_NIC_OPTION_PACKING, "packing", "small puts share frames") \
+    X(STRATA_NIC_OPTION_LINE_GETS, "line_gets", "GET_LINE")
+enum { STRATA_NIC_OPTION_COUNT = 9 };
+
 /* Flags of the network */
 enum {
     STRATA_NIC_NETWORK_ECN = 1,

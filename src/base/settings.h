@@ -18,6 +18,7 @@ enum strata_offload {
 };
 
 enum strata_wait_policy { STRATA_WAIT_AUTO, STRATA_WAIT_SPIN, STRATA_WAIT_YIELD };
+enum strata_fpga_port { STRATA_BOTH_PORTS, STRATA_PORT_0, STRATA_PORT_1 };
 
 /* A text has length 0 where its variable is not set. */
 struct strata_settings {
@@ -32,6 +33,8 @@ struct strata_settings {
     struct strata_text fpga_pcap;
     struct strata_text fpga_faults;
     struct strata_text fpga_waves;
+    struct strata_text fpga_without;
+    enum strata_fpga_port fpga_port;
     bool fpga_counters;
     enum strata_offload network_offload;
     enum strata_wait_policy wait_policy;

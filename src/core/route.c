@@ -184,6 +184,10 @@ void strata_route_put_blocks(const struct strata_route *route, const char *sourc
         return;
     }
     struct strata_target target = target_of(route);
+    if (strata_job.network->put_blocks) {
+        strata_job.network->put_blocks(route->channel, &target, source, blocks);
+        return;
+    }
     for (size_t i = 0; i < blocks->count; i++, target.offset += (size_t)blocks->dest_stride)
         strata_job.network->put(route->channel, &target,
                                 source + (ptrdiff_t)i * blocks->source_stride, blocks->size,
@@ -209,6 +213,10 @@ void strata_route_get_blocks(const struct strata_route *route, char *dest,
         return;
     }
     struct strata_target target = target_of(route);
+    if (strata_job.network->get_blocks) {
+        strata_job.network->get_blocks(route->channel, &target, dest, blocks);
+        return;
+    }
     for (size_t i = 0; i < blocks->count; i++, target.offset += (size_t)blocks->source_stride)
         strata_job.network->get(route->channel, &target, dest + (ptrdiff_t)i * blocks->dest_stride,
                                 blocks->size, STRATA_BY_QUIET);

@@ -57,11 +57,13 @@ def test_every_atomic_takes_effect_exactly_once(card_job, nodes):
     assert mistreated["atomics_served"] == clean["atomics_served"] > 4 * 64 * 3
 
 
-def test_a_fence_waits_for_nothing(card_job):
-    with running(2, card_job, "fence") as job:
+@pytest.mark.parametrize(("puts", "without"), [(100, "load_store"), (64, "")])
+def test_a_fence_waits_for_nothing(card_job, puts, without):
+    """A window has credits for 64 stores."""
+    with running(2, card_job, "fence", env={"SHMEM_FPGA_WITHOUT": without}) as job:
         os.kill(job.simulator, signal.SIGSTOP)
         wait_until(lambda: state_of(job.simulator) == "T")
-        job.launcher.stdin.write(b"\n")
+        job.launcher.stdin.write(b"%d\n" % puts)
         assert read_lines(job.launcher, 1) == ["fenced"]
         os.kill(job.simulator, signal.SIGCONT)
         assert finish(job.launcher)[:2] == (0, "read back\n")

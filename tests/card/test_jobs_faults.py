@@ -65,7 +65,7 @@ def test_a_stopped_pe_is_still_served(card_job):
     with running(2, card_job, "fence") as job:
         os.kill(job.pes[1], signal.SIGSTOP)
         wait_until(lambda: state_of(job.pes[1]) == "T")
-        job.launcher.stdin.write(b"\n")
+        job.launcher.stdin.write(b"100\n")
         assert read_lines(job.launcher, 2) == ["fenced", "read back"]
         os.kill(job.pes[1], signal.SIGCONT)
         assert finish(job.launcher)[0] == 0

@@ -32,7 +32,7 @@ def test_it_shows_each_card_of_a_running_job(job):
         assert "1024 queues, 1024 channels" in text and "MTU        4096" in text
         assert len(re.findall(r"^(?: +\d+){6}  none$", text, re.M)) == 2
         peers = re.findall(r"^ +\d+ +1  (loopback|198\S+)(?: +\d+){4}  none$", text, re.M)
-        assert sorted(peers) == [f"198.18.0.{2 - card}", "loopback"]
+        assert sorted(peers) == [*2 * [f"198.18.0.{2 - card}"], "loopback"]
     assert card == 1
     assert totals(shown)["completions"] > 0 and "dma_errors" in totals(shown)
 

@@ -1,26 +1,14 @@
-/* Sets up what a node's PEs share, and explains what the device refuses. */
+/* Registers memory, and explains what the device refuses. */
 #include "transports/fpga/card.h"
 
-#include "base/launcher.h"
 #include "base/text.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/resource.h>
 
-enum { PSN_MASK = 0xffffff };
-
 struct strata_fpga_card strata_fpga_card;
-
-/* What a node tells the others. One PSN starts all of its channels. */
-struct endpoint {
-    uint64_t mac;
-    uint32_t ip;
-    uint32_t psn;
-    struct strata_fpga_channels channels;
-};
 
 static size_t registered_bytes;
 
@@ -101,68 +89,4 @@ void strata_fpga_deregister(const struct strata_fpga_memory *memory, size_t size
         strata_fatal(NULL, "%s will not give memory back (%s); check it with oshnic",
                      device->info.name, strerror(error));
     __atomic_sub_fetch(&registered_bytes, size, __ATOMIC_RELAXED);
-}
-
-static void insist(int error, const char *what)
-{
-    struct strata_reason why;
-    if (error != 0 && !strata_fpga_refuse(&why, error, what, 0))
-        strata_fatal("shmem_init", "%s", why.text);
-}
-
-static void publish_endpoint(void)
-{
-    struct strata_fpga_device *device = strata_fpga_card.device;
-    struct endpoint own = {.mac = device->info.mac, .ip = device->info.ip};
-    strata_fpga_fill_randomly(&own.psn, sizeof own.psn);
-    own.psn &= PSN_MASK;
-    insist(device->ops->reserve_channels(device, (uint32_t)strata_fpga_card.job.node_count,
-                                         &own.channels),
-           "channels");
-    strata_launcher_publish("endpoint", &own, sizeof own);
-}
-
-static struct endpoint endpoint_of(int node)
-{
-    struct endpoint *fetched =
-        strata_launcher_fetch(strata_fpga_card.nodes[node].first_pe, "endpoint", NULL);
-    struct endpoint endpoint = *fetched;
-    free(fetched);
-    return endpoint;
-}
-
-static void open_channel(const struct endpoint *own, int node)
-{
-    struct strata_fpga_device *device = strata_fpga_card.device;
-    const struct endpoint theirs = endpoint_of(node);
-    const struct strata_fpga_peer peer = {
-        .mac = theirs.mac,
-        .ip = theirs.ip,
-        .qp = theirs.channels.first_qp + (uint32_t)strata_fpga_card.own_node,
-        .send_psn = own->psn,
-        .receive_psn = theirs.psn,
-        .flags = STRATA_NIC_CHANNEL_VENDOR_OPCODES,
-    };
-    int error = device->ops->open_channel(device, own->channels.first + (uint32_t)node, &peer);
-    const struct strata_fpga_node *other = &strata_fpga_card.nodes[node];
-    if (error == EHOSTUNREACH)
-        strata_fatal("shmem_init",
-                     "PE %d on %s does not answer ARP, or %s has no route to it; check that host "
-                     "and the network",
-                     other->first_pe, other->host, device->info.name);
-    insist(error, "channels");
-}
-
-void strata_fpga_card_connect(const struct strata_fpga_secret *domain)
-{
-    struct strata_fpga_card *card = &strata_fpga_card;
-    bool is_first = card->job.pe == card->nodes[card->own_node].first_pe;
-    insist(card->device->ops->join(card->device, domain), "protection domains");
-    if (is_first) publish_endpoint();
-    strata_launcher_exchange();
-
-    const struct endpoint own = endpoint_of(card->own_node);
-    card->first_channel = own.channels.first;
-    for (int node = 0; is_first && node < card->job.node_count; node++)
-        open_channel(&own, node);
 }

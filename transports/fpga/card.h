@@ -8,6 +8,8 @@
 struct strata_fpga_node {
     int first_pe;
     char host[64];
+    uint16_t channel; /* that leads there */
+    bool has_twins;   /* the next does too, by the other port */
 };
 
 struct strata_fpga_card {
@@ -17,13 +19,10 @@ struct strata_fpga_card {
     int own_node;
     int node_pes;                   /* how many share the card */
     struct strata_fpga_node *nodes; /* by node */
-    uint32_t first_channel;         /* leads to node 0, and the next to node 1 */
+    unsigned options;               /* those that every card of the job has */
+    bool has_twins;                 /* two channels are reserved for each node */
 };
 extern struct strata_fpga_card strata_fpga_card STRATA_HIDDEN;
-
-/* Collective. Joins the node's domain, whose first PE opens a channel to every node, its own too.
- * They may be used after the launcher's next exchange. */
-void strata_fpga_card_connect(const struct strata_fpga_secret *domain);
 
 static inline int strata_fpga_node_of(int pe)
 {
@@ -32,7 +31,20 @@ static inline int strata_fpga_node_of(int pe)
 
 static inline uint16_t strata_fpga_channel_to(int pe)
 {
-    return (uint16_t)(strata_fpga_card.first_channel + (uint32_t)strata_fpga_node_of(pe));
+    return strata_fpga_card.nodes[strata_fpga_node_of(pe)].channel;
+}
+
+/* For a channel that is not the job's, this is no node's number. */
+static inline int strata_fpga_node_behind(unsigned channel)
+{
+    unsigned index = (uint16_t)(channel - strata_fpga_card.nodes[0].channel);
+    return (int)(strata_fpga_card.has_twins ? index / 2 : index);
+}
+
+/* Of this PE's own card. */
+static inline bool strata_fpga_card_has(unsigned options)
+{
+    return (strata_fpga_card.device->info.options & options) == options;
 }
 
 bool strata_fpga_register(void *base, size_t size, unsigned rights,

@@ -18,7 +18,8 @@ struct strata_fpga_queue {
     uint32_t index;
     uint32_t ring_order;
     char *memory;    /* the page of status and receipts, then the ring; zero at first */
-    void *doorbells; /* the device's own affair */
+    void *doorbells; /* these two are the device's own affair */
+    void *store_window;
 };
 
 /* An implementation puts this first in a structure of its own. */
@@ -68,6 +69,12 @@ struct strata_fpga_device_ops {
                  uint32_t offset, uint64_t value);
     void (*push)(struct strata_fpga_device *device, const struct strata_fpga_queue *queue,
                  uint32_t offset, const void *line);
+
+    /* With STRATA_NIC_OPTION_LOAD_STORE: gives the queue one of the card's windows, which closes
+     * with it. A store is of 1, 2, 4 or 8 aligned bytes, and keeps order as `ring` does. */
+    int (*open_store_window)(struct strata_fpga_device *device, struct strata_fpga_queue *queue);
+    void (*store)(struct strata_fpga_device *device, const struct strata_fpga_queue *queue,
+                  uint32_t offset, uint64_t value, size_t size);
 
     /* For a caller that has rung DOORBELL_ARM with `completed`. Returns at once if the queue's
      * status has another count or an error. Else it sleeps until the card interrupts, or the time

@@ -20,6 +20,8 @@ struct strata_fpga_card_info {
     uint32_t tick_cycles;
     uint32_t give_up_ticks;
     uint32_t options; /* STRATA_NIC_OPTION_*: those that the card has and its kernel can grant */
+    uint32_t network; /* STRATA_NIC_NETWORK_* */
+    uint8_t ports[2]; /* STRATA_NIC_PORT_*, as the device was opened */
 };
 
 struct strata_fpga_counters {

@@ -58,8 +58,8 @@ void strata_fpga_fail(unsigned error, unsigned channel)
     /* Only the kernel closes a channel that is in use, as the card goes. */
     if (error == STRATA_NIC_ERROR_CHANNEL_CLOSED) report_lost_card();
     const char *meaning = error < STRATA_COUNT(meanings) ? meanings[error] : "an unknown error";
-    unsigned index = channel - strata_fpga_card.first_channel;
-    if (error <= STRATA_NIC_ERROR_UNSUPPORTED || index >= (unsigned)strata_fpga_card.job.node_count)
+    int index = strata_fpga_node_behind(channel);
+    if (error <= STRATA_NIC_ERROR_UNSUPPORTED || index >= strata_fpga_card.job.node_count)
         strata_fatal(NULL, "%s stopped a queue with error %u (%s); check it with oshnic",
                      strata_fpga_card.device->info.name, error, meaning);
 

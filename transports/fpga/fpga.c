@@ -3,9 +3,11 @@
 
 #include "base/settings.h"
 #include "transports/fpga/card.h"
+#include "transports/fpga/channels.h"
 #include "transports/fpga/failure.h"
 #include "transports/fpga/operations.h"
 #include "transports/fpga/simulated/simulator.h"
+#include "transports/fpga/strided.h"
 #include "transports/fpga/summary.h"
 #include "transports/fpga/watchdog.h"
 #include "transports/fpga/window.h"
@@ -54,10 +56,13 @@ static void start(void)
     strata_fpga_card_connect(&own.domain);
     strata_fpga_streams_open();
     strata_fpga_watchdog_start();
+    bool has_strides = strata_fpga_card_has(STRATA_NIC_OPTION_STRIDES);
+    transport.put_blocks = has_strides ? strata_fpga_put_blocks : NULL;
+    transport.get_blocks = has_strides ? strata_fpga_get_blocks : NULL;
     const struct strata_fpga_card_info *info = &card->device->info;
     snprintf(transport.description, sizeof transport.description,
-             "%s, with %u queues and an MTU of %u", info->name, info->queues,
-             1U << info->mtu_order);
+             "%s, with %u queues and an MTU of %u%s", info->name, info->queues,
+             1U << info->mtu_order, card->has_twins ? ", striping over two ports" : "");
 }
 
 static void retire(void)
@@ -91,9 +96,10 @@ static void add_window_peer(struct strata_window *window, int pe, const void *ke
         strata_fpga_watchdog_offer((struct strata_target){window, 0, pe});
 }
 
-/* The card serves other PEs by itself. */
+/* The card serves other PEs by itself, but this one may be waiting for the answer to a batch. */
 static bool progress(void)
 {
+    strata_fpga_watchdog_end_batches();
     return false;
 }
 
@@ -143,6 +149,8 @@ static struct strata_fpga_device *open_real_card(const struct strata_transport_j
          strata_settings.fpga_waves.length))
         strata_warn("shmem_init", "SHMEM_FPGA_FAULTS, SHMEM_FPGA_PCAP and SHMEM_FPGA_WAVES have no "
                                   "effect on a real card; unset them");
+    if (device && job->pe == 0 && strata_settings.fpga_without.length)
+        strata_warn("shmem_init", "SHMEM_FPGA_WITHOUT has no effect on a real card; unset it");
     return device;
 }
 

@@ -3,6 +3,7 @@
 
 #include "transports/fpga/card.h"
 #include "transports/fpga/failure.h"
+#include "transports/shm/access.h"
 #include "transports/shm/files.h"
 
 #include <errno.h>
@@ -12,6 +13,8 @@
 
 /* Several round trips' worth at the wire's rate. */
 #define BOUNCE_BYTES (256 * STRATA_KIB)
+/* A line and its receipt come in one write, which stays inside an aligned 256 bytes. */
+enum { RECEIPTS_PER_WRITE = 16 };
 
 /* Shared memory, so that a fork leaves the pages where the card has them. */
 bool strata_fpga_ledger_open_bounce(struct fpga_ledger *ledger, struct strata_reason *why)
@@ -46,6 +49,17 @@ static struct fpga_entry *entry_of(struct fpga_ledger *ledger, uint64_t ticket)
     return &ledger->entries[ticket % FPGA_LEDGER_ENTRIES];
 }
 
+static void deliver(const struct fpga_entry *entry)
+{
+    size_t block = entry->block_size;
+    if (block == 0)
+        memcpy(entry->dest, entry->bytes, entry->size);
+    else
+        strata_shm_copy_blocks(entry->dest, entry->bytes,
+                               &(struct strata_blocks){entry->dest_stride, (ptrdiff_t)block, block,
+                                                       entry->size / block});
+}
+
 /* Returns whether the ticket's operation is over, and its result delivered. */
 static bool try_to_settle(struct fpga_ledger *ledger, uint64_t ticket,
                           const struct strata_nic_status *status)
@@ -61,8 +75,7 @@ static bool try_to_settle(struct fpga_ledger *ledger, uint64_t ticket,
     if (receipt->error)
         strata_fpga_fail(receipt->error, entry->channel);
     else if (entry->dest)
-        memcpy(entry->dest, entry->bounce ? entry->bounce : (const char *)&receipt->value,
-               entry->size);
+        deliver(entry);
     return entry->is_settled = true;
 }
 
@@ -101,21 +114,48 @@ static char *take_bounce(struct fpga_ledger *ledger, size_t size)
     return ledger->bounce.base + start % BOUNCE_BYTES;
 }
 
+static uint8_t receipt_of(uint64_t ticket)
+{
+    return (uint8_t)(1 + ticket % FPGA_LEDGER_ENTRIES);
+}
+
+/* A line takes the place of the receipts before its own, so their tickets are taken with it. */
+static unsigned tickets_for_line(uint64_t first)
+{
+    for (unsigned count = STRATA_NIC_LINE_RECEIPTS + 1;; count++) {
+        unsigned last = receipt_of(first + count - 1);
+        if (last > STRATA_NIC_LINE_RECEIPTS && last % STRATA_NIC_LINE_RECEIPTS == 0 &&
+            last % RECEIPTS_PER_WRITE != 0)
+            return count;
+    }
+}
+
 const struct fpga_entry *strata_fpga_ledger_add(struct fpga_ledger *ledger, struct fpga_claim claim)
 {
+    unsigned tickets = claim.needs_line ? tickets_for_line(ledger->next) : 1;
     retire_those_complete(ledger);
-    if (ledger->next - ledger->oldest == FPGA_LEDGER_ENTRIES) retire_oldest(ledger);
-    char *bounce = claim.needs_bounce ? take_bounce(ledger, claim.size) : NULL;
+    while (ledger->next + tickets - ledger->oldest > FPGA_LEDGER_ENTRIES)
+        retire_oldest(ledger);
 
-    uint8_t receipt = claim.lacks_receipt ? 0 : (uint8_t)(1 + ledger->next % FPGA_LEDGER_ENTRIES);
-    if (receipt != 0) strata_fpga_queue_receipt(ledger->queue, receipt)->done = 0;
+    uint8_t number = claim.lacks_receipt ? 0 : receipt_of(ledger->next + tickets - 1);
+    struct strata_nic_receipt *receipt = strata_fpga_queue_receipt(ledger->queue, number);
+    if (number != 0) receipt->done = 0;
+    char *bytes = claim.needs_bounce ? take_bounce(ledger, claim.size)
+                  : claim.needs_line ? (char *)(receipt - STRATA_NIC_LINE_RECEIPTS)
+                                     : (char *)&receipt->value;
     struct fpga_entry *entry = entry_of(ledger, ledger->next++);
     *entry = (struct fpga_entry){.dest = claim.dest,
-                                 .bounce = bounce,
+                                 .bytes = bytes,
                                  .bounce_end = ledger->bounce.taken,
+                                 .dest_stride = claim.dest_stride,
+                                 .block_size = (uint32_t)claim.block_size,
                                  .size = (uint32_t)claim.size,
                                  .channel = claim.channel,
-                                 .receipt = receipt};
+                                 .receipt = number};
+    /* These come after it, so that they cannot leave before it. */
+    while (--tickets > 0)
+        *entry_of(ledger, ledger->next++) =
+            (struct fpga_entry){.bounce_end = entry->bounce_end, .is_settled = true};
     return entry;
 }
 
@@ -124,7 +164,7 @@ struct strata_nic_transfer strata_fpga_ledger_transfer(const struct fpga_ledger 
 {
     const struct strata_fpga_memory *memory = &ledger->bounce.memory;
     return (struct strata_nic_transfer){memory->address +
-                                            (uint64_t)(entry->bounce - ledger->bounce.base),
+                                            (uint64_t)(entry->bytes - ledger->bounce.base),
                                         memory->key, entry->size};
 }
 

@@ -13,8 +13,10 @@ enum {
 
 struct fpga_entry {
     void *dest;          /* NULL if there is nothing to copy out */
-    char *bounce;        /* NULL if the result is in the receipt, or there is none */
+    char *bytes;         /* its piece of the bounce ring, or where the card puts a small result */
     uint64_t bounce_end; /* the ring is free up to here once this entry is gone */
+    ptrdiff_t dest_stride;
+    uint32_t block_size; /* 0, or `dest` takes the bytes in blocks of this size */
     uint32_t size;
     uint16_t channel;
     uint8_t receipt; /* 0: it is known to be complete only when the whole queue is */
@@ -38,7 +40,10 @@ struct fpga_claim {
     uint16_t channel;
     void *dest;
     size_t size;
+    size_t block_size;
+    ptrdiff_t dest_stride;
     bool needs_bounce;
+    bool needs_line; /* for a GET_LINE */
     bool lacks_receipt;
 };
 

@@ -8,6 +8,7 @@ transports_fpga_libfpga_la_CPPFLAGS = $(AM_CPPFLAGS) \
 transports_fpga_libfpga_la_CFLAGS = $(LIBRARY_CFLAGS)
 transports_fpga_libfpga_la_SOURCES = \
 	transports/fpga/card.c transports/fpga/card.h \
+	transports/fpga/channels.c transports/fpga/channels.h \
 	transports/fpga/counters.c transports/fpga/counters.h \
 	transports/fpga/device.h \
 	transports/fpga/device_pci.c \
@@ -16,14 +17,19 @@ transports_fpga_libfpga_la_SOURCES = \
 	transports/fpga/fpga.c transports/fpga/fpga.h \
 	transports/fpga/ledger.c transports/fpga/ledger.h \
 	transports/fpga/operations.c transports/fpga/operations.h \
+	transports/fpga/posting.h \
 	transports/fpga/queue.c transports/fpga/queue.h \
 	transports/fpga/simulated/backing.c transports/fpga/simulated/backing.h \
 	transports/fpga/simulated/device.c \
+	transports/fpga/simulated/hiding.c transports/fpga/simulated/hiding.h \
 	transports/fpga/simulated/packet.c transports/fpga/simulated/packet.h \
 	transports/fpga/simulated/process.c \
 	transports/fpga/simulated/protocol.h \
 	transports/fpga/simulated/simulator.h \
+	transports/fpga/stores.c transports/fpga/stores.h \
 	transports/fpga/streams.c transports/fpga/streams.h \
+	transports/fpga/strided.c transports/fpga/strided.h \
 	transports/fpga/summary.c transports/fpga/summary.h \
+	transports/fpga/twins.c transports/fpga/twins.h \
 	transports/fpga/watchdog.c transports/fpga/watchdog.h \
 	transports/fpga/window.c transports/fpga/window.h

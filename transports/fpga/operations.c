@@ -3,12 +3,10 @@
 #include "transports/fpga/operations.h"
 
 #include "transports/fpga/card.h"
+#include "transports/fpga/posting.h"
 #include "transports/fpga/window.h"
 
 #include <string.h>
-
-/* A descriptor's length has 32 bits. */
-#define LONGEST_TRANSFER STRATA_GIB
 
 static const uint8_t atomic_codes[] = {
     [STRATA_FETCH] = STRATA_NIC_ATOMIC_FETCH,
@@ -20,33 +18,17 @@ static const uint8_t atomic_codes[] = {
     [STRATA_XOR] = STRATA_NIC_ATOMIC_XOR,
 };
 
-static struct fpga_stream *enter(struct strata_channel *channel)
+static void post(struct fpga_stream *stream, struct fpga_request request, unsigned freedoms)
 {
-    struct fpga_stream *stream = strata_fpga_stream_of(channel);
-    pthread_mutex_lock(&stream->queue.lock);
-    return stream;
+    fpga_post(stream, &(union fpga_descriptor){.requests = {request}}, sizeof request, freedoms);
 }
 
-static void leave(struct fpga_stream *stream)
+/* A signal is an atomic, so it stays at home with the others. */
+static void post_with_signal(struct fpga_stream *stream, struct fpga_request request,
+                             const struct fpga_request *signal)
 {
-    pthread_mutex_unlock(&stream->queue.lock);
-}
-
-/* `signal` is NULL, or the second half of the descriptor. */
-static void post(struct fpga_stream *stream, struct fpga_request request,
-                 const struct fpga_request *signal)
-{
-    union fpga_descriptor descriptor = {.requests = {request}};
-    if (signal) descriptor.requests[1] = *signal;
-    strata_fpga_queue_post(&stream->queue, &descriptor,
-                           signal ? sizeof descriptor : sizeof request);
-}
-
-static struct fpga_request request_for(struct strata_nic_head head, uint8_t op, size_t offset)
-{
-    head.op = op;
-    head.address += offset;
-    return (struct fpga_request){.head = head};
+    union fpga_descriptor descriptor = {.requests = {request, *signal}};
+    fpga_post(stream, &descriptor, sizeof descriptor, 0);
 }
 
 static struct fpga_request atomic_request(const struct strata_target *target,
@@ -54,24 +36,15 @@ static struct fpga_request atomic_request(const struct strata_target *target,
 {
     uint8_t op = atomic->width == sizeof(uint32_t) ? STRATA_NIC_OP_ATOMIC_32 : STRATA_NIC_OP_ATOMIC;
     struct fpga_request request =
-        request_for(strata_fpga_aim(target, atomic->width), op + atomic_codes[atomic->op], 0);
+        fpga_request_for(strata_fpga_aim(target, atomic->width), op + atomic_codes[atomic->op], 0);
     request.operands = (struct strata_nic_operands){atomic->operand, atomic->expected};
     return request;
-}
-
-/* Gives the request a receipt, whose first `size` bytes go to `dest` unless that is NULL. */
-static void add_receipt(struct fpga_stream *stream, struct fpga_request *request, void *dest,
-                        size_t size)
-{
-    const struct fpga_claim claim = {.channel = request->head.channel, .dest = dest, .size = size};
-    request->head.detail = strata_fpga_ledger_add(&stream->ledger, claim)->receipt;
 }
 
 static struct strata_nic_transfer piece_of(const struct strata_fpga_memory *memory, size_t offset,
                                            size_t size)
 {
-    return (struct strata_nic_transfer){memory->address + offset, memory->key,
-                                        (uint32_t)strata_min(size - offset, LONGEST_TRANSFER)};
+    return (struct strata_nic_transfer){memory->address + offset, memory->key, (uint32_t)size};
 }
 
 struct put {
@@ -88,27 +61,35 @@ static void put_inline(struct fpga_stream *stream, const struct put *put)
         put->signal ? STRATA_NIC_OP_PUT_INLINE_SIGNAL : STRATA_NIC_OP_PUT_INLINE;
     descriptor.inline_put.head.detail = (uint8_t)put->size;
     memcpy(descriptor.inline_put.data, put->source, put->size);
-    if (put->signal) descriptor.requests[1] = *put->signal;
-    strata_fpga_queue_post(&stream->queue, &descriptor,
-                           put->signal ? sizeof descriptor : sizeof put->head + put->size);
+    if (put->signal)
+        post_with_signal(stream, descriptor.requests[0], put->signal);
+    else
+        fpga_post(stream, &descriptor, sizeof put->head + put->size,
+                  fpga_freedom_of(stream, put->size));
 }
 
-static void put_through_bounce(struct fpga_stream *stream, const struct put *put)
+/* `registered` is NULL for the bounce ring. */
+static void put_pieces(struct fpga_stream *stream, const struct put *put,
+                       const struct strata_fpga_memory *registered, bool wants_receipts)
 {
+    size_t longest = strata_fpga_twins_piece(put->head.channel, put->size);
+    if (!registered) longest = strata_min(longest, FPGA_BOUNCE_PIECE);
     for (size_t done = 0, piece; done < put->size; done += piece) {
-        piece = strata_min(put->size - done, FPGA_BOUNCE_PIECE);
-        const struct fpga_request *signal = done + piece == put->size ? put->signal : NULL;
-        const struct fpga_entry *entry = strata_fpga_ledger_add(
-            &stream->ledger, (struct fpga_claim){.channel = put->head.channel,
-                                                 .size = piece,
-                                                 .needs_bounce = true,
-                                                 .lacks_receipt = signal != NULL});
-        memcpy(entry->bounce, put->source + done, piece);
-        struct fpga_request request =
-            request_for(put->head, signal ? STRATA_NIC_OP_PUT_SIGNAL : STRATA_NIC_OP_PUT, done);
-        request.head.detail = entry->receipt;
-        request.transfer = strata_fpga_ledger_transfer(&stream->ledger, entry);
-        post(stream, request, signal);
+        piece = strata_min(put->size - done, longest);
+        bool has_signal = put->signal && done + piece == put->size;
+        struct fpga_request request = fpga_request_for(
+            put->head, has_signal ? STRATA_NIC_OP_PUT_SIGNAL : STRATA_NIC_OP_PUT, done);
+        if (registered) {
+            request.transfer = piece_of(registered, done, piece);
+            if (wants_receipts) fpga_add_receipt(stream, &request, NULL, 0);
+        } else {
+            const struct fpga_claim claim = {.size = piece, .lacks_receipt = has_signal};
+            memcpy(fpga_add_bounce(stream, &request, claim), put->source + done, piece);
+        }
+        if (has_signal)
+            post_with_signal(stream, request, put->signal);
+        else
+            post(stream, request, fpga_freedom_of(stream, put->size));
     }
 }
 
@@ -117,19 +98,18 @@ static void put_in_place(struct fpga_stream *stream, const struct put *put,
                          const struct strata_fpga_memory *source, bool waits)
 {
     uint64_t first_ticket = stream->ledger.next;
-    for (size_t done = 0; done < put->size; done += LONGEST_TRANSFER) {
-        const struct fpga_request *signal =
-            put->size - done <= LONGEST_TRANSFER ? put->signal : NULL;
-        struct fpga_request request =
-            request_for(put->head, signal ? STRATA_NIC_OP_PUT_SIGNAL : STRATA_NIC_OP_PUT, done);
-        request.transfer = piece_of(source, done, put->size);
-        if (waits && !put->signal) add_receipt(stream, &request, NULL, 0);
-        post(stream, request, signal);
-    }
+    put_pieces(stream, put, source, waits && !put->signal);
     if (waits && put->signal)
         strata_fpga_queue_drain(&stream->queue);
     else if (waits)
         strata_fpga_ledger_await(&stream->ledger, first_ticket);
+}
+
+static bool try_to_store(struct fpga_stream *stream, const struct put *put)
+{
+    struct strata_nic_head head = put->head;
+    head.channel = strata_fpga_twins_home(&stream->twins, head.channel);
+    return strata_fpga_stores_try(&stream->stores, head, put->source, put->size);
 }
 
 static void start_put(struct strata_channel *channel, const struct put *put,
@@ -139,14 +119,19 @@ static void start_put(struct strata_channel *channel, const struct put *put,
     /* A short copy takes less time than a round trip. */
     bool prefers_copy = waits && put->size <= FPGA_BOUNCE_PIECE;
     struct strata_fpga_memory source;
-    struct fpga_stream *stream = enter(channel);
+    struct fpga_stream *stream = fpga_enter(channel);
+    if (waits && !put->signal && try_to_store(stream, put)) {
+        fpga_leave(stream);
+        return;
+    }
     if (put->size <= (put->signal ? STRATA_NIC_SIGNAL_INLINE_BYTES : STRATA_NIC_INLINE_BYTES))
         put_inline(stream, put);
     else if (!prefers_copy && strata_fpga_find_registered(put->source, put->size, &source))
         put_in_place(stream, put, &source, waits);
     else
-        put_through_bounce(stream, put);
-    leave(stream);
+        put_pieces(stream, put, NULL, false);
+    if (waits && put->signal) strata_fpga_queue_ring(&stream->queue);
+    fpga_leave(stream);
 }
 
 void strata_fpga_put(struct strata_channel *channel, const struct strata_target *target,
@@ -166,40 +151,47 @@ void strata_fpga_put_signal(struct strata_channel *channel, const struct strata_
               completion);
 }
 
-static void get_small(struct fpga_stream *stream, struct strata_nic_head head, void *dest,
-                      size_t size)
+/* The data comes in one write with the receipt. */
+static void get_with_receipt(struct fpga_stream *stream, struct strata_nic_head head, void *dest,
+                             size_t size)
 {
-    struct fpga_request request = request_for(head, STRATA_NIC_OP_GET_SMALL, 0);
+    struct fpga_request request = fpga_request_for(
+        head, size <= STRATA_NIC_SMALL_GET_BYTES ? STRATA_NIC_OP_GET_SMALL : STRATA_NIC_OP_GET_LINE,
+        0);
     request.transfer.length = (uint32_t)size;
-    add_receipt(stream, &request, dest, size);
-    post(stream, request, NULL);
+    fpga_add_receipt(stream, &request, dest, size);
+    post(stream, request, fpga_freedom_of(stream, size) | FPGA_UNFENCED);
 }
 
-static void get_through_bounce(struct fpga_stream *stream, struct strata_nic_head head, char *dest,
-                               size_t size)
+static void get_pieces(struct fpga_stream *stream, struct strata_nic_head head, char *dest,
+                       size_t size, bool waits)
 {
-    for (size_t done = 0; done < size; done += FPGA_BOUNCE_PIECE) {
-        const struct fpga_entry *entry = strata_fpga_ledger_add(
-            &stream->ledger, (struct fpga_claim){.channel = head.channel,
-                                                 .dest = dest + done,
-                                                 .size = strata_min(size - done, FPGA_BOUNCE_PIECE),
-                                                 .needs_bounce = true});
-        struct fpga_request request = request_for(head, STRATA_NIC_OP_GET, done);
-        request.head.detail = entry->receipt;
-        request.transfer = strata_fpga_ledger_transfer(&stream->ledger, entry);
-        post(stream, request, NULL);
+    struct strata_fpga_memory memory;
+    bool is_registered = strata_fpga_find_registered(dest, size, &memory);
+    size_t longest = strata_fpga_twins_piece(head.channel, size);
+    if (!is_registered) longest = strata_min(longest, FPGA_BOUNCE_PIECE);
+    for (size_t done = 0, piece; done < size; done += piece) {
+        piece = strata_min(size - done, longest);
+        struct fpga_request request = fpga_request_for(head, STRATA_NIC_OP_GET, done);
+        if (is_registered) {
+            request.transfer = piece_of(&memory, done, piece);
+            if (waits) fpga_add_receipt(stream, &request, NULL, 0);
+        } else {
+            fpga_add_bounce(stream, &request,
+                            (struct fpga_claim){.dest = dest + done, .size = piece});
+        }
+        post(stream, request, fpga_freedom_of(stream, size) | FPGA_UNFENCED);
     }
 }
 
-static void get_in_place(struct fpga_stream *stream, struct strata_nic_head head,
-                         const struct strata_fpga_memory *dest, size_t size, bool waits)
+/* A line takes the room of about eight receipts, so a long run of non-blocking gets does better
+ * without. */
+static size_t most_with_receipt(const struct fpga_stream *stream, bool waits)
 {
-    for (size_t done = 0; done < size; done += LONGEST_TRANSFER) {
-        struct fpga_request request = request_for(head, STRATA_NIC_OP_GET, done);
-        request.transfer = piece_of(dest, done, size);
-        if (waits) add_receipt(stream, &request, NULL, 0);
-        post(stream, request, NULL);
-    }
+    bool has_room = stream->ledger.next - stream->ledger.oldest < FPGA_LEDGER_ENTRIES / 2;
+    return strata_fpga_card_has(STRATA_NIC_OPTION_LINE_GETS) && (waits || has_room)
+               ? STRATA_NIC_LINE_BYTES
+               : STRATA_NIC_SMALL_GET_BYTES;
 }
 
 void strata_fpga_get(struct strata_channel *channel, const struct strata_target *target, void *dest,
@@ -207,63 +199,69 @@ void strata_fpga_get(struct strata_channel *channel, const struct strata_target 
 {
     bool waits = completion == STRATA_ON_RETURN;
     const struct strata_nic_head head = strata_fpga_aim(target, size);
-    struct strata_fpga_memory registered;
-    struct fpga_stream *stream = enter(channel);
+    struct fpga_stream *stream = fpga_enter(channel);
     uint64_t first_ticket = stream->ledger.next;
-    if (size <= STRATA_NIC_SMALL_GET_BYTES)
-        get_small(stream, head, dest, size);
-    else if (strata_fpga_find_registered(dest, size, &registered))
-        get_in_place(stream, head, &registered, size, waits);
+    if (size <= most_with_receipt(stream, waits))
+        get_with_receipt(stream, head, dest, size);
     else
-        get_through_bounce(stream, head, dest, size);
+        get_pieces(stream, head, dest, size, waits);
     if (waits) strata_fpga_ledger_await(&stream->ledger, first_ticket);
-    leave(stream);
+    fpga_leave(stream);
 }
 
 void strata_fpga_atomic(struct strata_channel *channel, const struct strata_target *target,
                         const struct strata_atomic *atomic, void *result,
                         enum strata_completion completion)
 {
+    bool is_urgent = completion == STRATA_ON_RETURN, waits = result && is_urgent;
     struct fpga_request request = atomic_request(target, atomic);
-    struct fpga_stream *stream = enter(channel);
+    struct fpga_stream *stream = fpga_enter(channel);
     uint64_t ticket = stream->ledger.next;
-    if (result) add_receipt(stream, &request, result, atomic->width);
-    post(stream, request, NULL);
-    if (result && completion == STRATA_ON_RETURN)
+    if (result) fpga_add_receipt(stream, &request, result, atomic->width);
+    post(stream, request, waits ? FPGA_UNFENCED : 0);
+    if (is_urgent) strata_fpga_queue_ring(&stream->queue);
+    if (waits)
         strata_fpga_ledger_await(&stream->ledger, ticket);
     else if (strata_fpga_node_of(target->pe) == strata_fpga_card.own_node)
         __atomic_store_n(&stream->has_loopback, true, __ATOMIC_RELAXED);
-    leave(stream);
+    fpga_leave(stream);
 }
 
 void strata_fpga_quiet(struct strata_channel *channel)
 {
-    struct fpga_stream *stream = enter(channel);
+    struct fpga_stream *stream = fpga_enter(channel);
     strata_fpga_ledger_drain(&stream->ledger);
+    strata_fpga_stores_drain(&stream->stores);
+    stream->twins.settled_era = strata_fpga_queue_begin_era(&stream->queue);
     /* Pairs with the load in strata_fpga_fence, which then need not wait. */
     __atomic_store_n(&stream->has_loopback, false, __ATOMIC_RELEASE);
-    leave(stream);
+    fpga_leave(stream);
 }
 
-/* A queue reaches each PE by one channel, which keeps order. Only a store to this node takes
- * another path, and could pass an atomic that is going round through the card. */
+/* What next goes to another node finds the new era, and asks for order if it needs to. A store to
+ * this node asks nobody, and could pass an atomic that is going round through the card. */
 void strata_fpga_fence(struct strata_channel *channel)
 {
-    if (__atomic_load_n(&strata_fpga_stream_of(channel)->has_loopback, __ATOMIC_ACQUIRE))
+    struct fpga_stream *stream = strata_fpga_stream_of(channel);
+    if (__atomic_load_n(&stream->has_loopback, __ATOMIC_ACQUIRE))
         strata_fpga_quiet(channel);
+    else
+        strata_fpga_queue_begin_era(&stream->queue);
 }
 
 void strata_fpga_set_batching(struct strata_channel *channel, bool batching)
 {
-    struct fpga_stream *stream = enter(channel);
+    struct fpga_stream *stream = fpga_enter(channel);
     stream->queue.is_batching = batching;
-    leave(stream);
+    if (!batching) strata_fpga_queue_ring(&stream->queue);
+    fpga_leave(stream);
 }
 
 void strata_fpga_probe(struct fpga_stream *stream, const struct strata_target *target)
 {
     if (pthread_mutex_trylock(&stream->queue.lock) != 0) return;
-    if (strata_fpga_queue_status(&stream->queue).completed == stream->queue.posted)
-        get_small(stream, strata_fpga_aim(target, 1), NULL, 1);
-    leave(stream);
+    if (strata_fpga_queue_status(&stream->queue).completed == stream->queue.posted &&
+        strata_fpga_stores_outstanding(&stream->stores) == 0)
+        get_with_receipt(stream, strata_fpga_aim(target, 1), NULL, 1);
+    fpga_leave(stream);
 }

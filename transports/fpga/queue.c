@@ -10,7 +10,9 @@
 enum {
     RING_ORDER = 10,
     RING_GRANULES = 1 << RING_ORDER,
-    LINE_GRANULES = STRATA_NIC_LINE_BYTES / STRATA_NIC_GRANULE_BYTES
+    LINE_GRANULES = STRATA_NIC_LINE_BYTES / STRATA_NIC_GRANULE_BYTES,
+    BATCH_GRANULES = 64, /* 32 scalar puts */
+    ORDER_BITS = STRATA_NIC_ORDER_RELAXED | STRATA_NIC_ORDER_UNORDERED | STRATA_NIC_ORDER_FENCE,
 };
 
 /* Many round trips, and much more than an interrupt costs. */
@@ -18,11 +20,11 @@ enum {
 
 _Static_assert(sizeof(union fpga_descriptor) == STRATA_NIC_LINE_BYTES, "a push is a whole line");
 
-bool strata_fpga_queue_open(struct fpga_queue *queue, struct strata_reason *why)
+bool strata_fpga_queue_open(struct fpga_queue *queue, unsigned flags, struct strata_reason *why)
 {
     struct strata_fpga_device *device = strata_fpga_card.device;
-    *queue = (struct fpga_queue){.lock = PTHREAD_MUTEX_INITIALIZER};
-    int error = device->ops->open_queue(device, RING_ORDER, 0, &queue->granted);
+    *queue = (struct fpga_queue){.lock = PTHREAD_MUTEX_INITIALIZER, .era = 1};
+    int error = device->ops->open_queue(device, RING_ORDER, flags, &queue->granted);
     return error == 0 ||
            strata_fpga_refuse(why, error, "queues",
                               STRATA_NIC_PAGE_BYTES + RING_GRANULES * STRATA_NIC_GRANULE_BYTES);
@@ -51,11 +53,25 @@ static void ring(const struct fpga_queue *queue, uint32_t doorbell, uint64_t val
     strata_fpga_card.device->ops->ring(strata_fpga_card.device, &queue->granted, doorbell, value);
 }
 
+void strata_fpga_queue_ring(struct fpga_queue *queue)
+{
+    if (queue->rung == queue->tail) return;
+    ring(queue, STRATA_NIC_DOORBELL_TAIL, queue->tail);
+    queue->rung = queue->tail;
+    queue->batches++;
+}
+
 /* Polling for a simulated card would only take its core away. */
 static bool has_polled_enough(const struct strata_wait *polling)
 {
     return strata_fpga_card.is_simulated ||
            (polling->began_ns != 0 && strata_now_ns() - polling->began_ns > POLL_NS);
+}
+
+static uint64_t next_sleep_ns(struct fpga_wait *wait)
+{
+    if (wait->nap_ns == 0) return STRATA_WAIT_CHECK_NS;
+    return wait->nap_ns = strata_min(wait->nap_ns + wait->nap_ns / 8, STRATA_WAIT_CHECK_NS);
 }
 
 bool strata_fpga_wait_step(struct fpga_wait *wait)
@@ -66,6 +82,7 @@ bool strata_fpga_wait_step(struct fpga_wait *wait)
         strata_fpga_fail(wait->status.error, wait->status.error_channel);
         return false;
     }
+    strata_fpga_queue_ring(queue);
     bool sleeps = has_polled_enough(&wait->polling);
     /* The status was read under the lock, so no thread replaces a newer count with an older. */
     if (sleeps) ring(queue, STRATA_NIC_DOORBELL_ARM, wait->status.completed);
@@ -74,7 +91,7 @@ bool strata_fpga_wait_step(struct fpga_wait *wait)
     if (wait->shares_queue) pthread_mutex_unlock(&queue->lock);
     if (sleeps)
         error = device->ops->sleep(device, &queue->granted, wait->status.completed,
-                                   STRATA_WAIT_CHECK_NS);
+                                   next_sleep_ns(wait));
     else
         strata_wait_step(&wait->polling, NULL);
     if (wait->shares_queue) pthread_mutex_lock(&queue->lock);
@@ -98,6 +115,12 @@ static char *ring_at(const struct fpga_queue *queue, unsigned position)
            (size_t)(position % RING_GRANULES) * STRATA_NIC_GRANULE_BYTES;
 }
 
+static bool may_be_pushed(const union fpga_descriptor *descriptor)
+{
+    unsigned op = descriptor->requests[0].head.op & ~ORDER_BITS;
+    return op != STRATA_NIC_OP_PUT_STRIDED && op != STRATA_NIC_OP_GET_STRIDED;
+}
+
 void strata_fpga_queue_post(struct fpga_queue *queue, const union fpga_descriptor *descriptor,
                             size_t size)
 {
@@ -113,13 +136,14 @@ void strata_fpga_queue_post(struct fpga_queue *queue, const union fpga_descripto
     memset(ring_at(queue, queue->tail), STRATA_NIC_OP_NOP, padding * STRATA_NIC_GRANULE_BYTES);
     memcpy(ring_at(queue, start), descriptor, granules * STRATA_NIC_GRANULE_BYTES);
     /* A busy queue fetches whole blocks, and would ignore the push. */
-    if (wait.status.completed == queue->posted && !queue->is_batching)
+    if (wait.status.completed == queue->posted && !queue->is_batching && may_be_pushed(descriptor))
         strata_fpga_card.device->ops->push(strata_fpga_card.device, &queue->granted,
                                            STRATA_NIC_DOORBELL_PUSH +
                                                STRATA_NIC_LINE_BYTES *
                                                    (tail % STRATA_NIC_DOORBELL_PUSH_LINES),
                                            descriptor);
-    ring(queue, STRATA_NIC_DOORBELL_TAIL, tail);
     queue->tail = tail;
     queue->posted++;
+    if (!queue->is_batching || (uint16_t)(tail - queue->rung) >= BATCH_GRANULES)
+        strata_fpga_queue_ring(queue);
 }

@@ -10,14 +10,26 @@ static pthread_mutex_t pool_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct fpga_stream **pool;
 static size_t pool_size, pool_limit;
 
+/* A quarter are left for other jobs. */
+static size_t share_of(size_t count)
+{
+    return strata_max(1, count * 3 / 4 / (size_t)strata_fpga_card.node_pes);
+}
+
 static struct fpga_stream *add_stream(struct strata_reason *why)
 {
     struct fpga_stream *stream = strata_allocate(1, sizeof *stream);
-    if (!strata_fpga_queue_open(&stream->queue, why)) {
+    unsigned mode =
+        strata_fpga_card.has_twins ? STRATA_NIC_QUEUE_TARGET_ORDER : STRATA_NIC_QUEUE_PACKET_ORDER;
+    if (!strata_fpga_queue_open(&stream->queue, mode, why)) {
         free(stream);
         return NULL;
     }
     stream->ledger.queue = &stream->queue;
+    /* Neighbouring PEs, and one PE's contexts, are at home on different ports. */
+    strata_fpga_twins_open(&stream->twins, &stream->queue, (unsigned)strata_fpga_card.job.pe + (unsigned)pool_size);
+    stream->stores.queue = &stream->queue;
+    if (pool_size < share_of(STRATA_NIC_WINDOW_COUNT)) strata_fpga_stores_open(&stream->stores);
     pool[pool_size] = stream;
     /* Pairs with the load in strata_fpga_stream_at. */
     __atomic_store_n(&pool_size, pool_size + 1, __ATOMIC_RELEASE);
@@ -26,9 +38,7 @@ static struct fpga_stream *add_stream(struct strata_reason *why)
 
 void strata_fpga_streams_open(void)
 {
-    const struct strata_fpga_card *card = &strata_fpga_card;
-    /* A quarter are left for other jobs. */
-    pool_limit = strata_max(1, card->device->info.queues * 3 / 4 / (size_t)card->node_pes);
+    pool_limit = share_of(strata_fpga_card.device->info.queues);
     pool = strata_allocate(pool_limit, sizeof(struct fpga_stream *));
     struct strata_reason why;
     struct fpga_stream *first = add_stream(&why);
@@ -42,6 +52,7 @@ void strata_fpga_streams_close(void)
         struct fpga_stream *stream = pool[pool_size - 1];
         strata_fpga_queue_close(&stream->queue);
         strata_fpga_ledger_close(&stream->ledger);
+        strata_fpga_twins_close(&stream->twins);
         free(stream);
     }
     free((void *)pool);

@@ -4,12 +4,16 @@
 #define STRATA_TRANSPORTS_FPGA_STREAMS_H
 
 #include "transports/fpga/ledger.h"
+#include "transports/fpga/stores.h"
+#include "transports/fpga/twins.h"
 #include "transports/transport.h"
 
 struct fpga_stream {
     struct fpga_queue queue;
     bool has_loopback; /* an atomic on this node may be under way */
     unsigned users;
+    struct fpga_twins twins;
+    struct fpga_stores stores;
     struct fpga_ledger ledger;
 };
 

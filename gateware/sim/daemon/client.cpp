@@ -50,7 +50,7 @@ void Client::admit(const strata_sim_request &request, strata_sim_reply &reply, F
     }
     kernel_ = &machine_.kernels[request.number];
     reply.number = machine_.kernels.size();
-    reply.info = kernel_->info();
+    reply.info = kernel_->describe();
 }
 
 void Client::answer_member(const strata_sim_request &request, strata_sim_reply &reply, File &file)
@@ -80,6 +80,9 @@ void Client::answer_member(const strata_sim_request &request, strata_sim_reply &
         break;
     case STRATA_SIM_CLOSE_QUEUE:
         kernel_->close_queue(user_, request.number);
+        break;
+    case STRATA_SIM_OPEN_STORE_WINDOW:
+        kernel_->open_store_window(user_, request.number);
         break;
     case STRATA_SIM_LEAVE:
         clean_up();

@@ -29,6 +29,11 @@ Kernel::Kernel(World &world, unsigned number, const CardOptions &options)
     card_.bus.on_interrupt = [this] { wake_sleepers(); };
 }
 
+void Kernel::hide(unsigned options)
+{
+    hidden_options_ = options;
+}
+
 void Kernel::probe(unsigned give_up_ticks)
 {
     if (registers_.read(STRATA_NIC_REG_IDENTITY) !=
@@ -45,7 +50,12 @@ void Kernel::probe(unsigned give_up_ticks)
     info_.mtu_order = registers_.read(STRATA_NIC_REG_MTU_ORDER);
     info_.tick_cycles = registers_.read(STRATA_NIC_REG_TICK_CYCLES);
     info_.give_up_ticks = registers_.read(STRATA_NIC_REG_GIVE_UP_TICKS);
-    info_.options = registers_.read(STRATA_NIC_REG_OPTIONS);
+    info_.options = registers_.read(STRATA_NIC_REG_OPTIONS) & ~hidden_options_;
+    if (has(STRATA_NIC_OPTION_CONGESTION))
+        registers_.write(STRATA_NIC_REG_NETWORK, STRATA_NIC_NETWORK_ECN |
+                                                     STRATA_NIC_NETWORK_SEND_PAUSES |
+                                                     STRATA_NIC_NETWORK_OBEY_PAUSES);
+    info_.network = registers_.read(STRATA_NIC_REG_NETWORK);
     queues_.resize(info_.queues);
     regions_.resize(info_.regions);
     channels_.resize(info_.channels);
@@ -53,6 +63,13 @@ void Kernel::probe(unsigned give_up_ticks)
 
 const strata_fpga_card_info &Kernel::info() const
 {
+    return info_;
+}
+
+const strata_fpga_card_info &Kernel::describe()
+{
+    uint64_t ports = registers_.read(STRATA_NIC_REG_PORTS);
+    std::memcpy(info_.ports, &ports, sizeof info_.ports);
     return info_;
 }
 
@@ -68,6 +85,8 @@ unsigned Kernel::channel_flags() const
     if (has(STRATA_NIC_OPTION_ORDERING))
         flags |= STRATA_NIC_CHANNEL_EXTENDED_OPCODES | STRATA_NIC_CHANNEL_TWIN;
     if (has(STRATA_NIC_OPTION_PACKING)) flags |= STRATA_NIC_CHANNEL_PACKS;
+    if (has(STRATA_NIC_OPTION_TWO_PORTS))
+        flags |= STRATA_NIC_CHANNEL_SECOND_PORT | STRATA_NIC_CHANNEL_FAILOVER;
     return flags;
 }
 

@@ -3,7 +3,9 @@
 #ifndef STRATA_SIM_DAEMON_KERNEL_H
 #define STRATA_SIM_DAEMON_KERNEL_H
 
+#include <bitset>
 #include <list>
+#include <optional>
 #include <vector>
 
 #include "gateware/sim/daemon/handles.h"
@@ -32,9 +34,13 @@ class Kernel
     Kernel(World &world, unsigned number, const CardOptions &options);
     Kernel(const Kernel &) = delete;
     Kernel &operator=(const Kernel &) = delete;
+    // Before that: makes it seem to lack these options.
+    void hide(unsigned options);
     void probe(unsigned give_up_ticks);
 
     const strata_fpga_card_info &info() const;
+    // The same, with the state of the ports brought up to date.
+    const strata_fpga_card_info &describe();
     strata_fpga_counters read_counters();
     strata_nic_queue_report inspect_queue(uint32_t index);
     strata_nic_channel_report inspect_channel(uint32_t index);
@@ -53,8 +59,9 @@ class Kernel
     // Returns the index. `memory` receives the file of the status page and the ring.
     uint32_t open_queue(const User &user, uint32_t ring_order, unsigned flags, File &memory);
     void close_queue(const User &user, uint32_t index);
+    void open_store_window(const User &user, uint32_t queue);
 
-    // A write to a doorbell page that the user has not mapped goes nowhere.
+    // A write to a doorbell page or window that the user has not mapped goes nowhere.
     void write_doorbell(const User &user, const strata_sim_write &write);
     bool is_bus_congested() const;
 
@@ -64,6 +71,7 @@ class Kernel
         uint8_t epoch = 0;
         uint64_t address = 0;
         strata_nic_status *status = nullptr;
+        std::optional<uint8_t> window;
     };
     struct Region {
         const User *owner = nullptr;
@@ -81,6 +89,9 @@ class Kernel
     uint64_t build_page_table(uint64_t address, uint64_t size, unsigned page_order);
     void revoke_region(uint32_t index);
     void revoke_queue(uint32_t index);
+    void bind_window(uint8_t window, strata_nic_binding binding);
+    void close_store_window(Queue &queue);
+    void store(const Queue &queue, const strata_sim_write &write);
     void unmap_revoked();
     Channel &channel_of(const User &user, uint32_t index);
     void release_channels(const Domain &domain);
@@ -90,11 +101,13 @@ class Kernel
     Card &card_;
     Registers registers_;
     strata_fpga_card_info info_{};
+    unsigned hidden_options_ = 0;
 
     std::list<Domain> domains_;
     std::vector<Queue> queues_;
     std::vector<Region> regions_;
     std::vector<Channel> channels_;
+    std::bitset<STRATA_NIC_WINDOW_COUNT> open_windows_;
     uint32_t channel_generation_ = 0;
     std::vector<uint64_t> revoked_;      // bus addresses that the card may still be using
     std::map<uint32_t, uint32_t> armed_; // the count that each queue's sleepers have seen

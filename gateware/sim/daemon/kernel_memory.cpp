@@ -142,6 +142,7 @@ uint32_t Kernel::open_queue(const User &user, uint32_t ring_order, unsigned flag
 void Kernel::revoke_queue(uint32_t index)
 {
     armed_.erase(index);
+    close_store_window(queues_[index]);
     registers_.set(STRATA_NIC_COMMAND_SET_QUEUE, index, strata_nic_queue_config{});
     revoked_.push_back(queues_[index].address);
     queues_[index].owner = nullptr;
@@ -156,9 +157,13 @@ void Kernel::close_queue(const User &user, uint32_t index)
 
 void Kernel::write_doorbell(const User &user, const strata_sim_write &write)
 {
+    if (write.queue >= queues_.size() || queues_[write.queue].owner != &user) return;
+    if (write.is_store) {
+        store(queues_[write.queue], write);
+        return;
+    }
     bool is_line = write.size == STRATA_NIC_LINE_BYTES;
-    if (write.queue >= queues_.size() || queues_[write.queue].owner != &user ||
-        write.offset >= PAGE || write.offset % (is_line ? STRATA_NIC_LINE_BYTES : 8) != 0)
+    if (write.offset >= PAGE || write.offset % (is_line ? STRATA_NIC_LINE_BYTES : 8) != 0)
         return;
     uint32_t offset = STRATA_NIC_DOORBELL_PAGES + write.queue * PAGE + write.offset;
     if (is_line) {

@@ -9,6 +9,7 @@ gateware_sim_daemon_strata_cardsim_SOURCES = \
 	gateware/sim/daemon/iommu.cpp gateware/sim/daemon/iommu.h \
 	gateware/sim/daemon/kernel.cpp gateware/sim/daemon/kernel.h \
 	gateware/sim/daemon/kernel_memory.cpp \
+	gateware/sim/daemon/kernel_windows.cpp \
 	gateware/sim/daemon/main.cpp \
 	gateware/sim/daemon/registers.cpp gateware/sim/daemon/registers.h \
 	gateware/sim/daemon/server.cpp gateware/sim/daemon/server.h \

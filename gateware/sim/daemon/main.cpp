@@ -20,7 +20,7 @@ namespace strata::sim
 namespace
 {
 
-enum Argument { CARDS = 1, JOB, LAUNCHER, PEER_TIMEOUT, FAULTS, PCAP, WAVES, ARGUMENTS };
+enum Argument { CARDS = 1, JOB, LAUNCHER, PEER_TIMEOUT, FAULTS, PCAP, WAVES, HIDDEN_OPTIONS, HIDING_CARD, ARGUMENTS };
 
 // A signal for the job is for its PEs, which may need the cards in order to end in good order.
 void ignore_signals()
@@ -81,6 +81,8 @@ ServerOptions read_options(char **arguments)
     options.world.network.faults = read_faults(arguments[FAULTS], options.cards);
     options.world.network.pcap = arguments[PCAP];
     options.world.waves = arguments[WAVES];
+    options.hidden_options = std::stoul(arguments[HIDDEN_OPTIONS]);
+    options.hiding_card = std::stoi(arguments[HIDING_CARD]);
     return options;
 }
 

@@ -62,6 +62,8 @@ Server::Server(const ServerOptions &options)
         card_options.seed = options.world.network.faults.seed + card;
         opening("SHMEM_FPGA_WAVES",
                 [&] { machine_.kernels.emplace_back(machine_.world, card, card_options); });
+        if (options.hiding_card < 0 || options.hiding_card == static_cast<int>(card))
+            machine_.kernels.back().hide(options.hidden_options);
     }
     fill_randomly(&machine_.secret, sizeof machine_.secret);
     address_.secret = machine_.secret;

@@ -13,6 +13,8 @@ struct ServerOptions {
     unsigned cards = 0;
     unsigned job = 0;
     unsigned peer_timeout = 0; // seconds, or 0 for none
+    unsigned hidden_options = 0;
+    int hiding_card = -1; // or all
     WorldOptions world;
 };
 

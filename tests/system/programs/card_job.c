@@ -61,14 +61,16 @@ static void fence(void)
 {
     announce();
     if (me != 0) return;
-    require(getchar() == '\n', "a line came");
-    for (long i = 1; i <= 100; i++) {
+    char line[16];
+    require(fgets(line, sizeof line, stdin), "a line came");
+    long count = strtol(line, NULL, 10);
+    for (long i = 1; i <= count; i++) {
         shmem_long_p(&word, i, pes - 1);
         shmem_fence();
     }
     puts("fenced");
     shmem_quiet();
-    require(shmem_long_g(&word, pes - 1) == 100, "the last put came last");
+    require(shmem_long_g(&word, pes - 1) == count, "the last put came last");
     puts("read back");
 }
 

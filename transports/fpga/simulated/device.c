@@ -177,8 +177,7 @@ static bool has_hung_up(const struct simulated *self, int patience_ms)
 }
 
 /* As on a bus, a write to a card that is gone is lost. */
-static void write_doorbell(struct simulated *self, uint32_t queue, uint32_t offset,
-                           const void *data, size_t size)
+static void write_doorbell(struct simulated *self, struct strata_sim_write write, const void *data)
 {
     struct strata_sim_doorbells *doorbells = self->doorbells;
     pthread_mutex_lock(&self->doorbell_lock);
@@ -186,11 +185,8 @@ static void write_doorbell(struct simulated *self, uint32_t queue, uint32_t offs
     /* Pairs with the simulator's store, once it has copied a write. */
     while (written - __atomic_load_n(&doorbells->taken, __ATOMIC_ACQUIRE) == STRATA_SIM_WRITES)
         if (has_hung_up(self, FULL_RING_NAP_MS)) break;
-    struct strata_sim_write *write = &doorbells->writes[written % STRATA_SIM_WRITES];
-    write->queue = queue;
-    write->offset = (uint16_t)offset;
-    write->size = (uint16_t)size;
-    memcpy(write->data, data, size);
+    memcpy(write.data, data, write.size);
+    doorbells->writes[written % STRATA_SIM_WRITES] = write;
     /* These pair with the simulator's store and load of the same two words, before it sleeps. */
     __atomic_store_n(&doorbells->written, written + 1, __ATOMIC_SEQ_CST);
     bool must_wake = __atomic_exchange_n(&doorbells->is_asleep, false, __ATOMIC_SEQ_CST);
@@ -204,13 +200,24 @@ static void write_doorbell(struct simulated *self, uint32_t queue, uint32_t offs
 static void ring(struct strata_fpga_device *device, const struct strata_fpga_queue *queue,
                  uint32_t offset, uint64_t value)
 {
-    write_doorbell(simulated(device), queue->index, offset, &value, sizeof value);
+    write_doorbell(simulated(device), (struct strata_sim_write){.queue = queue->index, .offset = offset, .size = sizeof value}, &value);
 }
 
 static void push(struct strata_fpga_device *device, const struct strata_fpga_queue *queue,
                  uint32_t offset, const void *line)
 {
-    write_doorbell(simulated(device), queue->index, offset, line, STRATA_NIC_LINE_BYTES);
+    write_doorbell(simulated(device), (struct strata_sim_write){.queue = queue->index, .offset = offset, .size = STRATA_NIC_LINE_BYTES}, line);
+}
+
+static int open_store_window(struct strata_fpga_device *device, struct strata_fpga_queue *queue)
+{
+    return call(device, request_of(STRATA_SIM_OPEN_STORE_WINDOW, queue->index), NULL, 0);
+}
+
+static void store(struct strata_fpga_device *device, const struct strata_fpga_queue *queue,
+                  uint32_t offset, uint64_t value, size_t size)
+{
+    write_doorbell(simulated(device), (struct strata_sim_write){.queue = queue->index, .offset = offset, .size = (uint32_t)size, .is_store = true}, &value);
 }
 
 /* The simulator turns an interrupt into a wake-up on the count itself. */
@@ -239,6 +246,8 @@ static const struct strata_fpga_device_ops ops = {
     .close_queue = close_queue,
     .ring = ring,
     .push = push,
+    .open_store_window = open_store_window,
+    .store = store,
     .sleep = sleep_on_queue,
 };
 

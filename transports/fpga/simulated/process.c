@@ -2,6 +2,7 @@
 #include "transports/fpga/simulated/simulator.h"
 
 #include "base/settings.h"
+#include "transports/fpga/simulated/hiding.h"
 #include "transports/fpga/simulated/packet.h"
 
 #include <dlfcn.h>
@@ -59,17 +60,19 @@ static char *string_of(struct strata_text text)
 }
 
 /* Returns 0 or an errno value. What the program preloads is not for the simulator. */
-static int spawn(char *path, int cards, int socket, pid_t *child)
+static int spawn(char *path, int cards, struct strata_sim_hiding hiding, int socket, pid_t *child)
 {
-    char card_count[16], job[16], launcher[16], timeout[16];
+    char card_count[16], job[16], launcher[16], timeout[16], hidden[16], hiding_card[16];
     snprintf(card_count, sizeof card_count, "%d", cards);
     snprintf(job, sizeof job, "%d", (int)getpid());
     snprintf(launcher, sizeof launcher, "%d", (int)getppid());
     snprintf(timeout, sizeof timeout, "%d", strata_settings.peer_timeout);
+    snprintf(hidden, sizeof hidden, "%u", hiding.options);
+    snprintf(hiding_card, sizeof hiding_card, "%d", hiding.card);
     char *faults = string_of(strata_settings.fpga_faults),
          *pcap = string_of(strata_settings.fpga_pcap),
          *waves = string_of(strata_settings.fpga_waves);
-    char *arguments[] = {path, card_count, job, launcher, timeout, faults, pcap, waves, NULL};
+    char *arguments[] = {path, card_count, job, launcher, timeout, faults, pcap, waves, hidden, hiding_card, NULL};
     char *environment[] = {NULL, NULL};
     for (char **variable = environ; variable && *variable; variable++)
         if (strncmp(*variable, "LD_LIBRARY_PATH=", strlen("LD_LIBRARY_PATH=")) == 0)
@@ -114,12 +117,13 @@ static bool start_anew(int cards, struct strata_reason *why)
     disown();
     char path[PATH_ROOM];
     int ends[2];
-    if (!find_program(path, why)) return false;
+    struct strata_sim_hiding hiding;
+    if (!find_program(path, why) || !strata_sim_read_hiding(strata_settings.fpga_without, cards, &hiding, why)) return false;
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return strata_refuse(why, "no socket can be made for the simulator (%s); raise ulimit -n",
                              strerror(errno));
     pid_t child;
-    int error = spawn(path, cards, ends[1], &child);
+    int error = spawn(path, cards, hiding, ends[1], &child);
     close(ends[1]);
     /* It forks at once, so that the program has no child that it does not know of. */
     if (error == 0) TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));

@@ -44,6 +44,7 @@ enum strata_sim_call {
     STRATA_SIM_CLOSE_QUEUE,
     STRATA_SIM_LEAVE,
     STRATA_SIM_WAKE, /* has no reply */
+    STRATA_SIM_OPEN_STORE_WINDOW,
 };
 
 struct strata_sim_range {
@@ -77,8 +78,9 @@ struct strata_sim_reply {
 
 struct strata_sim_write {
     uint32_t queue;
-    uint16_t offset; /* in its doorbell page */
-    uint16_t size;   /* 8, or a line */
+    uint32_t offset; /* in its doorbell page, or its window */
+    uint32_t size;   /* 8 or a line; a store may be shorter */
+    uint32_t is_store;
     uint8_t data[STRATA_NIC_LINE_BYTES];
 };
 
