@@ -20,12 +20,13 @@ enum class Breakage {
 constexpr uint64_t BOTH_PORTS = UINT64_MAX;
 
 struct Faults {
-    double drop = 0, duplicate = 0, reorder = 0, corrupt = 0, mark = 0; // chances, for each frame
+    double drop = 0, duplicate = 0, reorder = 0, corrupt = 0; // chances, for each frame
     uint64_t seed = 1;
     uint64_t cut = UINT64_MAX;       // once the switch has taken this many frames,
     uint64_t link = 1;               // this station's link
     uint64_t port = BOTH_PORTS;      // on this rail
     Breakage how = Breakage::SILENT; // breaks for good
+    double mark = 0;                 // the chance, for a frame that may be marked
 };
 
 // Takes "drop=0.02:corrupt=1%:seed=7" and the like; empty text means no faults. Throws
