@@ -1,6 +1,8 @@
 // Whatever packets arrive, in whatever order and however often, nic_sequencer lets a channel's
 // requests take effect strictly in PSN order, each once. Only ActWrite and ActAtomic change memory,
-// and prove_replay shows what a duplicate is answered with. The solver picks the channel.
+// and prove_replay shows what a duplicate is answered with. The parts of a packed write
+// share a PSN, which the last uses up, and unreliable writes promise nothing. The solver picks the
+// channel.
 module prove_at_most_once
   import nic_abi_pkg::*;
   import nic_pkg::*;
@@ -12,6 +14,7 @@ module prove_at_most_once
     input settings_t settings_i,
     input logic      valid_i,
     input incoming_t packet_i,
+    input logic      more_i,
     input logic      ready_i,
     input channel_t  pick_i
 );
@@ -27,6 +30,7 @@ module prove_at_most_once
       .settings_i,
       .valid_i,
       .packet_i,
+      .more_i,
       .valid_o (valid),
       .ready_i,
       .action_o(action)
@@ -38,9 +42,10 @@ module prove_at_most_once
   logic opens, takes_effect;
 
   assign opens = sets(setup_i, CommandOpenChannel);
-  assign takes_effect = valid && action.channel == pick_q &&
-      (action.kind inside {ActWrite, ActAtomic} || (action.kind == ActRead && !action.duplicate));
-  assign after = takes_effect ? next_q + further_q + 1'b1 : next_q;
+  assign takes_effect = valid && action.channel == pick_q && !dut.was_unreliable_q &&
+      (action.kind inside {ActWrite, ActAtomic} ||
+       (action.kind inside {ActRead, ActAck} && !action.duplicate));
+  assign after = takes_effect && !action.silent ? next_q + further_q + 1'b1 : next_q;
 
   always_ff @(posedge clk_i) begin
     was_command_q <= setup_i.valid;

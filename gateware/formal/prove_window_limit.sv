@@ -11,7 +11,11 @@ module prove_window_limit
     input setup_t   setup_i,
     input logic     valid_i,
     input packet_t  packet_i,
-    input logic     allowed_i,
+    input logic     paced_i,
+    input logic     drained_i,
+    input logic     finished_valid_i,
+    input queue_t   finished_queue_i,
+    input tally_t   finished_i,
     input logic     room_i,
     input logic     has_slot_i,
     input logic     scarce_i,
@@ -34,11 +38,16 @@ module prove_window_limit
       .setup_i,
       .valid_i,
       .packet_i,
-      .allowed_i,
+      .paced_i,
+      .wake_i(1'b0),
+      .drained_i,
+      .finished_valid_i,
+      .finished_queue_i,
+      .finished_i,
       .room_i,
       .has_slot_i,
       .scarce_i,
-      .sends_o(sends),
+      .numbers_o(sends),
       .numbered_o(numbered),
       .acked_valid_i,
       .acked_channel_i,
@@ -49,10 +58,11 @@ module prove_window_limit
 
   psn_t outstanding;
   credit_t in_use;
-  channel_t commanded;
+  channel_t commanded, looked_up;
 
   assign outstanding = sent_q.next_psn - acked_q.oldest_psn;
   assign in_use = sent_q.spent - acked_q.returned;
+  assign looked_up = dut.channel ^ channel_t'(dut.packet_q.notes_twin);
   assign commanded = channel_t'(setup_i.index);
 
   always_ff @(posedge clk_i) begin
@@ -74,6 +84,7 @@ module prove_window_limit
     assume (setup_i.busy || !(setup_i.valid || was_command_q));
     assume (setup_i.valid || !setup_i.clear);
     assume (!rst_i || (sets(setup_i, CommandOpenChannel) && commanded == pick_i));
+    assume (!packet_i.notes_twin || packet_i.empty);
     // The retirer rests during a command, and gives back only what is outstanding.
     assume (!(setup_i.busy && acked_valid_i));
     if (acked_valid_i && acked_channel_i == pick_q) begin
@@ -92,8 +103,9 @@ module prove_window_limit
       // What induction needs to know of the inside
       assert (dut.u_sent.entries[pick_q] == sent_q && dut.u_acked.entries[pick_q] == acked_q);
       if (dut.held_q) begin
-        assert (dut.u_sent.index_q == dut.channel && dut.u_acked.index_q == dut.channel);
-        assert (dut.cost_q == cost_of(dut.packet_q.request));
+        assert (dut.u_sent.index_q == looked_up && dut.u_acked.index_q == looked_up);
+        assert (!dut.packet_q.notes_twin || dut.packet_q.empty);
+        
       end
     end
   end

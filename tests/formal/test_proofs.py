@@ -17,7 +17,7 @@ FAULTS = {
     "fifo": ("nic_fifo.sv", "pop || write_q + 1'b1 != read_q", "pop || write_q != read_q"),
     "deep_fifo": ("nic_deep_fifo.sv", "= commit_q != read_q &&", "= write_q != read_q &&"),
     "psn_window": ("nic_psn_window.sv", "distance[23:WindowBits]", "distance[22:WindowBits]"),
-    "window_limit": ("nic_sender.sv", "sent.spent + cost_q", "sent.spent"),
+    "window_limit": ("nic_sender.sv", " + cost_of(packet_q.request)", ""),
     "at_most_once": ("nic_sequencer.sv", "? ActReplay :", "? ActAtomic :"),
     "replay": ("nic_replay.sv", "result_q.psn == psn_i", "result_q.psn[7:0] == psn_i[7:0]"),
     "region_check": ("nic_region_check.sv", "&& !too_high_q", ""),

@@ -54,12 +54,23 @@ module nic_dma_mux
   );
 
   logic [1:0] source;
-  logic merged_valid, merged_ready;
+  logic arbitrated, merged_valid, merged_ready, in_burst_q, slips_in, read_is_chosen;
   dma_request_t merged;
+
+  // A read that finds the stream free slips in at once. One that has waited is arbitrated, so the
+  // writers' ready signals do not depend on the clients' requests.
+  assign slips_in = !arbitrated && !in_burst_q;
+  assign merged_valid = slips_in ? read_valid : arbitrated;
+  assign read_ready = slips_in ? merged_ready : read_is_chosen;
+
+  always_ff @(posedge clk_i) begin
+    if (merged_valid && merged_ready) in_burst_q <= !merged.last;
+    if (rst_i) in_burst_q <= 1'b0;
+  end
 
   always_comb begin
     merged = source[1] ? write_i[2] : write_i[{1'b0, source[0]}];
-    if (source == 2'd3) begin
+    if (source == 2'd3 || slips_in) begin
       merged.write = 1'b0;
       merged.notify = 1'b0;
       merged.last = 1'b1;
@@ -74,9 +85,9 @@ module nic_dma_mux
   ) u_sources (
       .clk_i,
       .rst_i,
-      .valid_i ({read_valid, write_valid_i}),
-      .ready_o ({read_ready, write_ready_o}),
-      .valid_o (merged_valid),
+      .valid_i ({!chosen_ready, write_valid_i}),
+      .ready_o ({read_is_chosen, write_ready_o}),
+      .valid_o (arbitrated),
       .ready_i (merged_ready),
       .choice_o(source),
       .last_i  (merged.last)

@@ -84,7 +84,7 @@ module nic_dma_writer
       .item_o (job)
   );
 
-  logic line_valid, line_ready, shifter_idle, unused_taking;
+  logic line_valid, line_ready, unused_shifter_idle, unused_taking;
   read_line_t line;
 
   nic_shifter u_shifter (
@@ -100,7 +100,7 @@ module nic_dma_writer
       .valid_o(line_valid),
       .ready_i(line_ready),
       .line_o(line),
-      .idle_o(shifter_idle)
+      .idle_o(unused_shifter_idle)
   );
 
   // ---- A beat for each line, in bursts that end at multiples of 256 bytes
@@ -157,7 +157,8 @@ module nic_dma_writer
       .item_o (token_o)
   );
 
-  assign idle_o = !job_valid && !active_q && !valid_o && shifter_idle;
+  // The shifter may hold the rest of a payload whose next piece has not come, but that is no write.
+  assign idle_o = !job_valid && !active_q && !valid_o;
 
   logic unused;
   assign unused = line.error;

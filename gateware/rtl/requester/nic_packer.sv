@@ -37,7 +37,7 @@ module nic_packer
       .setup_i,
       .set_i(sets(setup_i, CommandOpenChannel)),
       .set_entry_i((record.flags & Flags) == Flags),
-      .load_i(starts),
+      .load_i(valid_i && ready_o),
       .index_i(channel_t'(packet_i.channel)),
       .entry_o(peer_unpacks)
   );

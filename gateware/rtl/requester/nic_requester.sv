@@ -199,7 +199,7 @@ module nic_requester
 
   logic stored_valid, short_valid, outcome_ready, pass_valid, pass_ready, line_used;
   logic [1:0] line_ready;
-  outcome_t stored;
+  outcome_t stored, short_outcome;
   line_t line;
   status_state_t status;
 
@@ -221,6 +221,7 @@ module nic_requester
       .result_o,
       .outcome_valid_o(short_valid),
       .outcome_ready_i(outcome_ready),
+      .outcome_o(short_outcome),
       .line_o(line),
       .line_used_i(line_used)
   );
@@ -244,7 +245,7 @@ module nic_requester
       .dma_ready_i(dma_ready_i[0]),
       .dma_o(dma_o[0]),
       .valid_o(stored_valid),
-      .ready_i(outcome_ready),
+      .ready_i(outcome_ready && !short_valid),
       .outcome_o(stored),
       .idle_o(quiet[3])
   );
@@ -258,7 +259,7 @@ module nic_requester
       .report_i(report),
       .outcome_valid_i(stored_valid || short_valid),
       .outcome_ready_o(outcome_ready),
-      .outcome_i(stored_valid ? stored : landing.outcome),
+      .outcome_i(short_valid ? short_outcome : stored),
       .line_i(line),
       .line_used_o(line_used),
       .finished_valid_o(finished_valid),
@@ -299,8 +300,8 @@ module nic_requester
       };
 
   assign events_o = transaction_events | channel_events | completion_events;
-  assign quiet_o = &quiet;
-  assign idle_o = &quiet && &idle;
+  assign quiet_o = &quiet && !short_valid;
+  assign idle_o = quiet_o && &idle;
 
   logic unused;
   assign unused = ^{queue_setup, queue_state, sent.spent, acked.returned, status};

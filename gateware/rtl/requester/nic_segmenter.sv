@@ -48,11 +48,15 @@ module nic_segmenter
   logic [31:0] remaining_q;
   logic [7:0] tags_q, new_tags;
   logic [$clog2(QuantumBytes):8] moved_q;  // in this turn
-  logic held_q, skipping_q, is_first_q, is_new;
+  logic held_q, skipping_q, is_first_q, is_put_q, is_get_q, is_long_q, is_new, puts, gets;
+  logic [31:0] new_remaining;
 
   assign new_head = head_t'(descriptor_i.words);
   assign new_transfer = descriptor_i.words[255:128];
   assign new_tags = new_head.op ^ untagged(new_head.op);
+  assign puts = untagged(new_head.op) inside {OpPut, OpPutSignal};
+  assign gets = untagged(new_head.op) == OpGet;
+  assign new_remaining = new_transfer.length - descriptor_i.start.progress;
   assign is_new = descriptor_i.start.block == '0 && descriptor_i.start.progress == '0;
   assign signal = descriptor_q.words[383:256];
   assign service = descriptor_q.turn.service;
@@ -65,13 +69,11 @@ module nic_segmenter
     return HasOrdering && 8'(mode) == wanted;
   endfunction
 
-  logic is_put, is_get, is_small, is_inline, has_signal, well_formed, is_long, ends, yields;
+  logic is_small, is_inline, has_signal, well_formed, ends, yields;
   logic has_length, has_detail, is_line, is_unreliable, has_two_tags;
 
   assign has_length = remaining_q != '0;
   assign has_detail = head_q.detail != '0;
-  assign is_put = head_q.op inside {OpPut, OpPutSignal};
-  assign is_get = head_q.op == OpGet;
   assign is_line = HasLineGets && head_q.op == OpGetLine;
   assign is_small = head_q.op == OpGetSmall || is_line;
   assign is_inline = head_q.op inside {OpPutInline, OpPutInlineSignal};
@@ -110,9 +112,8 @@ module nic_segmenter
   logic out_ready, step, is_itself;
 
   assign is_itself = part_q == Itself;
-  assign is_long = (is_put || is_get) && remaining_q > 32'(settings_i.mtu);
-  assign chunk = is_long ? settings_i.mtu : length_t'(remaining_q);
-  assign ends = is_itself && !is_long && !has_signal;
+  assign chunk = is_long_q ? settings_i.mtu : length_t'(remaining_q);
+  assign ends = is_itself && !is_long_q && !has_signal;
   assign yields = is_itself && moved_q[$clog2(QuantumBytes)];
   assign step = held_q && out_ready;
 
@@ -120,18 +121,20 @@ module nic_segmenter
     if (step && !is_itself) part_q <= part_q == Note ? Mark : Itself;
     if (step && is_itself) begin
       held_q <= !skipping_q && !ends && !yields;
-      is_first_q <= !is_long;
-      if (is_put || is_get) moved_q <= moved_q + $bits(moved_q)'(chunk[12:8]);
-      if (is_long) begin
+      is_first_q <= !is_long_q;
+      if (is_put_q || is_get_q) moved_q <= moved_q + $bits(moved_q)'(chunk[12:8]);
+      if (is_long_q) begin
         head_q.address <= head_q.address + 64'(settings_i.mtu);
         local_address_q <= local_address_q + 64'(settings_i.mtu);
         remaining_q <= remaining_q - 32'(settings_i.mtu);
+        is_long_q <= remaining_q > 32'({settings_i.mtu, 1'b0});
         descriptor_q.start.progress <= descriptor_q.start.progress + 32'(settings_i.mtu);
       end else begin
         // The second half of a put with signal is a strict atomic descriptor in its own right.
         head_q <= signal;
         head_q.op <= OpAtomic | 8'(signal.op[3:0]);  // a malformed one must end too
         tags_q <= OrderStrict;
+        {is_put_q, is_get_q} <= '0;
         descriptor_q.words[255:128] <= descriptor_q.words[511:384];
         descriptor_q.start <= '{position: descriptor_q.start.position + 16'd2, default: '0};
         descriptor_q.granules <= 3'd2;
@@ -150,7 +153,9 @@ module nic_segmenter
       head_q.address <= new_head.address + 64'(descriptor_i.start.progress);
       tags_q <= new_tags;
       local_address_q <= new_transfer.address + 64'(descriptor_i.start.progress);
-      remaining_q <= new_transfer.length - descriptor_i.start.progress;
+      remaining_q <= new_remaining;
+      {is_put_q, is_get_q} <= {puts, gets};
+      is_long_q <= (puts || gets) && new_remaining > 32'(settings_i.mtu);
       is_first_q <= is_new;
       part_q <= has_mode(descriptor_i.turn.service.mode, QueueTargetOrder) && is_new &&
           is_strict(new_tags) && untagged(new_head.op) != OpNop ? Note : Itself;
@@ -187,11 +192,11 @@ module nic_segmenter
     if (packet.error == ErrorNone && !well_formed) packet.error = ErrorMalformed;
     packet.after = descriptor_q.start;
     if (is_itself) begin
-      packet.after.progress = is_long ? descriptor_q.start.progress + 32'(settings_i.mtu) : '0;
-      if (!is_long) begin
+      packet.after.progress = is_long_q ? descriptor_q.start.progress + 32'(settings_i.mtu) : '0;
+      if (!is_long_q) begin
         packet.after.block = descriptor_q.continues ? descriptor_q.start.block + 1'b1 : '0;
       end
-      packet.after.position += is_long || descriptor_q.continues ? '0 :
+      packet.after.position += is_long_q || descriptor_q.continues ? '0 :
           has_signal ? 16'd2 : position_t'(descriptor_q.granules);
     end
     packet.channel = head_q.channel;
@@ -206,20 +211,20 @@ module nic_segmenter
         place: '0
     };
     packet.request.receipt = completes && !is_inline ? head_q.detail : '0;
-    packet.request.uses_memory = is_itself && (is_put || is_get);
+    packet.request.uses_memory = is_itself && (is_put_q || is_get_q);
     packet.request.length = is_inline ? length_t'(head_q.detail) : chunk;
     packet.request.key = head_q.key;
     packet.request.address = head_q.address;
     packet.request.body = descriptor_q.words[511:128];
-    if (is_put || is_get) packet.request.body[63:0] = local_address_q;
+    if (is_put_q || is_get_q) packet.request.body[63:0] = local_address_q;
 
     if (!is_itself) begin
       packet.request.opcode = OrderMark;
       packet.empty = part_q == Note;
       packet.notes_twin = part_q == Note;
-    end else if (is_put || is_inline) begin
+    end else if (is_put_q || is_inline) begin
       packet.request.opcode = is_unreliable ? UnreliableWrite : WriteOnly;
-    end else if (is_get || is_small) begin
+    end else if (is_get_q || is_small) begin
       packet.request.opcode = ReadRequest;
       packet.request.answer = AnswerRead;
     end else begin
@@ -230,7 +235,7 @@ module nic_segmenter
 
   claim_t claim;
   assign claim = '{
-          right: is_put ? RightLocalRead : is_get ? RightLocalWrite : '0,
+          right: is_put_q ? RightLocalRead : is_get_q ? RightLocalWrite : '0,
           domain: descriptor_q.turn.domain,
           key: descriptor_q.words[223:192],
           length: remaining_q,

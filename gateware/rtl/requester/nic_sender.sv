@@ -66,8 +66,7 @@ module nic_sender
   sent_t sent;
   acked_t acked;
   channel_t channel;
-  credit_t cost_q;
-  logic held_q, load, leaves;
+  logic held_q, names_channel_q, load, leaves;
 
   // A note looks at the twin of its channel.
   assign next_channel_o = channel_t'(packet_i.channel) ^ channel_t'(packet_i.notes_twin);
@@ -80,10 +79,7 @@ module nic_sender
     if (ready_o) held_q <= valid_i;
     if (load) begin
       packet_q <= packet_i;
-      cost_q   <= cost_of(packet_i.request);
-      if (packet_i.error == ErrorNone && !packet_i.empty && 32'(packet_i.channel) >= Channels) begin
-        packet_q.error <= ErrorNoChannel;
-      end
+      names_channel_q <= 32'(packet_i.channel) < Channels;
     end
     if (rst_i) held_q <= 1'b0;
   end
@@ -151,7 +147,8 @@ module nic_sender
   assign is_mark = HasOrdering && packet_q.request.opcode == OrderMark;
   // A mark is left out where the twin has nothing outstanding.
   assign is_void = packet_q.empty || (is_mark && !twin_busy_q);
-  assign is_member = membership.open && membership.domain == packet_q.request.domain;
+  assign is_member = names_channel_q && membership.open &&
+      membership.domain == packet_q.request.domain;
   assign is_supported = packet_q.unreliable ? membership.extended_opcodes :
       is_mark ? membership.twin :
       packet_q.request.opcode[7:5] != VendorAtomic || membership.vendor_opcodes;
@@ -169,7 +166,7 @@ module nic_sender
   // The last slots go two to a channel, so that a few dead peers cannot take them all.
   assign has_room = has_slot_i && !outstanding[WindowBits] &&
       (!scarce_i || outstanding >> 1 == '0) &&
-      (cost_q == '0 || in_use <= credit_t'(Credits - LargeCost));
+      (packet_q.request.answer == AnswerNone || in_use <= credit_t'(Credits - LargeCost));
   assign fits = (has_room || packet_q.unreliable) && !waits && !paced_i;
   assign acts = held_q && !setup_i.busy && (is_direct || !skipping_q) && !reporting_q;
 
@@ -188,7 +185,7 @@ module nic_sender
     if (is_mark) numbered_o.request.address = 64'(noted_psn_q);
   end
 
-  assign sent_o = '{next_psn: sent.next_psn + 1'b1, spent: sent.spent + cost_q};
+  assign sent_o = '{next_psn: sent.next_psn + 1'b1, spent: sent.spent + cost_of(packet_q.request)};
 
   always_ff @(posedge clk_i) begin
     if (acts && packet_q.notes_twin) begin

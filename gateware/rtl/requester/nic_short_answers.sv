@@ -25,11 +25,13 @@ module nic_short_answers
     output logic           result_valid_o,
     output direct_result_t result_o,
 
-    // The landing's outcome. Its line stays from when that is taken until `line_used_i`.
-    output logic  outcome_valid_o,
-    input  logic  outcome_ready_i,
-    output line_t line_o,
-    input  logic  line_used_i
+    // It goes ahead of the outcomes of landings that pass on later. Its line stays until
+    // `line_used_i`.
+    output logic     outcome_valid_o,
+    input  logic     outcome_ready_i,
+    output outcome_t outcome_o,
+    output line_t    line_o,
+    input  logic     line_used_i
 );
   // The payload starts this many bytes before the end of its first line. The outcome's value has
   // those already, so that line is only dropped.
@@ -39,7 +41,7 @@ module nic_short_answers
   line_t answer;
   logic [6:0] bytes;
   logic is_direct, is_line, is_short, has_payload, has_two_lines, dropped_q, in_use_q;
-  logic is_whole, finishes, drops;
+  logic is_whole, keeps, finishes, drops;
 
   assign outcome = landing_i.outcome;
   assign bytes = 7'(landing_i.payload_bytes);
@@ -53,15 +55,15 @@ module nic_short_answers
   assign is_whole = valid_i &&
       (has_payload ? dropped_q && (!has_two_lines || line_valid_i) : is_direct || others_idle_i);
   assign result_valid_o = is_whole && is_direct;
-  assign outcome_valid_o = is_whole && is_line && !in_use_q;
-  assign finishes = result_valid_o || (outcome_valid_o && outcome_ready_i);
+  assign keeps = is_whole && is_line && !in_use_q;
+  assign finishes = result_valid_o || keeps;
 
   assign pass_valid_o = valid_i && !is_short;
   assign ready_o = is_short ? finishes : pass_ready_i;
   assign line_ready_o = drops || (finishes && has_two_lines);
 
   // An atomic's value is whole, and other answers without a payload have none.
-  assign answer = !is_whole ? '0 : !has_payload ? {448'd0, outcome.answered ? outcome.value : '0} :
+  assign answer = !has_payload ? {448'd0, outcome.answered ? outcome.value : '0} :
       {line_i[511-8*InFirstLine:0], outcome.value[8*InFirstLine-1:0]} & lanes_below(bytes);
   assign result_o = '{ticket: outcome.receipt, error: outcome.error, data: answer};
 
@@ -69,9 +71,10 @@ module nic_short_answers
     if (drops && line_valid_i) dropped_q <= 1'b1;
     if (finishes) dropped_q <= 1'b0;
     if (line_used_i) in_use_q <= 1'b0;
-    if (outcome_valid_o) line_o <= answer;
-    if (outcome_valid_o && outcome_ready_i) in_use_q <= 1'b1;
-    if (rst_i) {dropped_q, in_use_q} <= '0;
+    if (outcome_ready_i) outcome_valid_o <= 1'b0;
+    if (keeps) {outcome_valid_o, in_use_q} <= '1;
+    if (valid_i && is_line && !in_use_q) {outcome_o, line_o} <= {outcome, answer};
+    if (rst_i) {dropped_q, in_use_q, outcome_valid_o} <= '0;
   end
 
   logic unused;

@@ -86,6 +86,13 @@ package tb_pkg;
     return request.answer == AnswerRead && request.length <= 256 ? 1 : 4;
   endfunction
 
+  function automatic int size_of(head_t head);
+    logic [7:0] op = head.op % 32;
+    if (op == OpNop) return 1;
+    if (op == OpPutInline) return 1 + (int'(head.detail) + 15) / 16;
+    return op inside {OpPutSignal, OpPutInlineSignal, OpPutStrided, OpGetStrided} ? 4 : 2;
+  endfunction
+
   // The host's commands come at any time for the last entry of each table, so benches use the
   // others.
   localparam int UsedQueues = Queues - 1;

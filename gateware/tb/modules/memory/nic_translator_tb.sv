@@ -1,5 +1,5 @@
 // Accesses through tables of every page size, near each other so that they hit, or a cache's reach
-// apart so that they evict each other. The tables change between rounds.
+// apart so that they evict each other, and some of linear regions. The tables change between rounds.
 module nic_translator_tb
   import nic_port_pkg::*;
   import nic_pkg::*;
@@ -40,6 +40,7 @@ module nic_translator_tb
     access_t access = {one_in(8), 13'(pick_length(4096)), 48'd0, mappings[pick(0, 3)]};
     int page = pick(0, 20) + (one_in(4) ? 8 * PageCacheLines << pick(0, 6) : 0);
     int left;
+    logic is_linear = one_in(8);
     logic [63:0] address = (64'(page) + 1) << access.mapping.page_order;
     address -= 64'(pick(1, one_in(3) ? 1 << access.mapping.page_order : 4096));
     if (one_in(10)) access.length = '0;
@@ -47,18 +48,20 @@ module nic_translator_tb
       access.length = 13'(pick(4095, 4097)) - 13'(address[11:0]);
     end
     access.address = address_t'(address);
+    if (is_linear) access.mapping = {5'd0, 52'(noise()), 6'd0};
     if (access.skip) access.mapping = mapping_t'(noise());
     u_in.put({access, item});
     left = int'(access.length);
     for (int piece = 0; piece == 0 || left > 0; piece++) begin
-      place_t place = access.skip ? {1'b0, address} : translate(access.mapping, address);
+      place_t place = access.skip ? {1'b0, address} : !is_linear ?
+          translate(access.mapping, address) : {1'b0, 64 * 64'(access.mapping.page_table) + address};
       int room = 4096 - int'(address[11:0]), length = left < room ? left : room;
       piece_t care = '1;
       if (access.skip || place.fault) care.address = 64'hfff;
       if (place.fault) place.address = address;
       u_out.want({item, piece == 0, length == left, place.fault, 13'(length),
                   place.address}, {16'hffff, care});
-      translations += int'(!access.skip);
+      translations += int'(!access.skip && !is_linear);
       address += 64'(length);
       left -= length;
     end

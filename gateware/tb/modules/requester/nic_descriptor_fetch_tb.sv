@@ -10,7 +10,7 @@ module nic_descriptor_fetch_tb
 (
     input logic clk_i
 );
-  localparam int BlockLines = 128;
+  localparam int BlockLines = 240;
 
   logic rst_i, valid_i, ready_o, request_valid_o, request_ready_i, completion_valid_i;
   logic block_valid_o, block_ready_i, line_valid_o, line_ready_i, idle_o;

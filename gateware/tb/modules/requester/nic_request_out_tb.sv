@@ -55,8 +55,9 @@ module nic_request_out_tb
     request_t request = numbered.request;
     outgoing_t packet = '0, care = '1;
     claim_t claim = pick_claim(RightLocalRead, pick_length(4096), one_in(5));
-    int way = pick(0, 5), extension = 16;
-    request.opcode = way < 4 ? WriteOnly : way < 5 ? ReadRequest : one_in(2) ? FetchAdd : 8'hc3;
+    int way = pick(0, 7), extension = 16;
+    request.opcode = way < 4 ? (one_in(4) ? 8'h2a : WriteOnly) : way == 4 ? ReadRequest :
+        way == 5 ? (one_in(2) ? FetchAdd : 8'hc3) : way == 6 ? 8'he0 : 8'he1;
     request.uses_memory = way < 3 || (way == 4 && request.uses_memory);
     request.length = length_t'(way == 3 ? pick_length(48) : claim.length);
     if (round == RefusedRound) claim.domain = 16'd3;
@@ -73,6 +74,11 @@ module nic_request_out_tb
     end else if (way == 3) begin
       packet.extension[511:128] = request.body;
       extension += int'(request.length);
+    end else if (way == 6) begin
+      packet.extension[127:64] = '0;
+    end else if (way == 7) begin
+      packet.extension[511:96] = {request.body, 8'(request.effect.completes), 24'd0};
+      extension = 60;
     end
     packet.extension_bytes = 7'(extension);
     if (way < 3) begin
@@ -96,7 +102,7 @@ module nic_request_out_tb
     end
     if (round == RefusedRound) check(request_valid_o == '0, "a refused source causes no read");
     if (!resetting) begin
-      if (valid_i && ready_o && numbered_i.request.opcode == WriteOnly) begin
+      if (valid_i && ready_o && numbered_i.request.opcode inside {WriteOnly, 8'h2a}) begin
         queued += int'(numbered_i.request.length) / 256 * 256;
       end
       if (valid_o && ready_i) queued -= int'(packet_o.payload_bytes) / 256 * 256;

@@ -24,7 +24,7 @@ module nic_response_in_tb
 
   assign requests[0] = request_o;
   // A payload in two pieces has an earlier outcome too, which must complete nothing.
-  assign is_final = outcome_o.completes || outcome_o.receipt != '0;
+  assign is_final = outcome_o.answered || outcome_o.effect != '0 || outcome_o.receipt != '0;
 
   nic_response_in u_dut (.*);
   tb_run u_run (clk_i, rst_i, idle_o, '0);
@@ -61,7 +61,7 @@ module nic_response_in_tb
       if (place.fault || !allowed) lost = 1'b1;
       if (!lost) store({place.address[63:12], address[11:0]}, bytes[i]);
     end
-    landing.outcome.completes |= landing.outcome.receipt == '0;
+    landing.outcome.answered |= landing.outcome.receipt == '0;
     landing.outcome.value = 64'(bytes_stored);
     u_in.put(landing);
     if (lost) landing.outcome.error = ErrorLocalAccess;

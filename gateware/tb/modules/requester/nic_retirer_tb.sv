@@ -89,8 +89,9 @@ module nic_retirer_tb
                                        error_t error);
     landing_t landing, care = '0;
     transfer_t transfer = transfer_t'(request.body);
-    landing.outcome = {retires, request.completes, request.queue_id, request.epoch, request.receipt,
-                       error, step.channel, step.kind == StepAnswer ? step.value : 64'd0};
+    landing.outcome = {retires, request.answer != AnswerNone, request.effect, request.queue_id,
+                       request.epoch, request.receipt, error, step.channel,
+                       step.kind == StepAnswer ? step.value : 64'd0};
     landing.stores = retires && step.payload_bytes != '0 && request.uses_memory;
     landing.payload_bytes = step.payload_bytes;
     {landing.domain, landing.key} = {request.domain, transfer.key};

@@ -82,8 +82,8 @@ module nic_scheduler_tb
     check(!queue.running && (!queue.parked || queue.was_reset) && !queue.stopped &&
           int'(turn.queue_id) < ClosedQueue,
           "only a queue that can run gets a turn");
-    check(turn.epoch == queue.record.epoch && turn.domain == queue.record.domain,
-          "a turn names its queue's epoch and domain");
+    check(turn.epoch == queue.record.epoch && turn.domain == queue.record.domain &&
+          turn.service == queue.record.flags[2:0], "a turn names its queue's epoch, domain and flags");
     check(offered > 0 && offered <= int'(position_t'(queue.written - queue.next.position)),
           "a turn offers what was written");
     queues[turn.queue_id].running = 1'b1;

@@ -52,14 +52,16 @@ module nic_committer_tb
     write_t write = '0, write_care = '0;
     reply_t reply = ack_for(action), care = '1;
     logic alive = refused.refusal == RefusalNone, ends = issued.piece.last, found, stores, executes;
-    logic replies = ends && action.kind != ActDrop;
+    logic is_refused;
+    logic replies = ends && action.kind != ActDrop && !action.silent;
 
     if (alive && action.kind == ActRefuse) refused = {action.refusal, action.psn};
-    if (alive && fault && action.kind inside {ActWrite, ActAtomic}) begin
+    if (alive && fault && !action.duplicate && action.kind inside {ActWrite, ActAtomic}) begin
       refused = {RefusalOperation, action.psn};
     end
     refusals[action.channel] = refused;
-    executes = refused.refusal == RefusalNone;
+    is_refused = refused.refusal != RefusalNone;
+    executes = !is_refused && !(fault && action.kind inside {ActWrite, ActAtomic});
 
     write.word = atomic_result(action, old, stores);
     if (action.is_32) write.word[63:32] = write.word[31:0];
@@ -80,14 +82,14 @@ module nic_committer_tb
     if (action.kind == ActRead) begin
       {reply.discard, reply.opcode} = {!alive, action.read_opcode};
       {reply.payload_bytes, reply.payload_lane} = {action.payload_bytes, action.payload_lane};
-    end else if (!executes) begin
+    end else if (is_refused) begin
       {reply.syndrome, reply.psn} = {8'h60 + 8'(refused.refusal), refused.psn};
     end else if (action.kind == ActGap) begin
       reply.syndrome = 8'h60;
     end else if (action.kind == ActReplay) begin
       found = find_result(action.channel, action.psn, old);
       count(CounterAtomicReplays, found);
-      {replies, reply.opcode} = {found, AtomicAcknowledge};
+      {replies, reply.opcode} = {replies && found, AtomicAcknowledge};
     end else if (action.kind == ActAtomic && action.fetching) begin
       save_result(action.channel, action.psn, old);
       reply.opcode = AtomicAcknowledge;
@@ -97,9 +99,9 @@ module nic_committer_tb
     reply.value = old;
     if (reply.opcode != AtomicAcknowledge) care.value = '0;
     if (reply.payload_bytes == '0) care.payload_lane = '0;
-    count(CounterWritesServed, ends && executes && action.kind == ActWrite);
+    count(CounterWritesServed, ends && executes && (action.kind == ActWrite || action.is_put));
     count(CounterReadsServed, ends && executes && action.kind == ActRead);
-    count(CounterAtomicsServed, executes && action.kind == ActAtomic);
+    count(CounterAtomicsServed, executes && action.kind == ActAtomic && !action.is_put);
     u_out.want({write, issued.holds_hazard, write.kind inside {WritePayload, WriteWord}, replies,
                 reply},
                {write_care, 3'b111, replies ? care : '0});
@@ -116,6 +118,9 @@ module nic_committer_tb
     action.kind = act_e'(pick(one_in(2) ? 0 : int'(ActAtomic), int'(ActReplay)));
     if (action.kind == ActRefuse && !abuses) action.kind = ActWrite;
     action.refusal = refusal_e'(pick(1, 2));
+    action.silent = one_in(8);
+    action.is_put &= action.kind == ActAtomic;
+    if (action.kind inside {ActWrite, ActAtomic}) action.duplicate &= action.kind == ActWrite;
     action.channel = channel_t'(channel);
     action.psn = psn_t'(pick(-15, 15));
     action.read_opcode = 8'(pick('h0d, 'h10));

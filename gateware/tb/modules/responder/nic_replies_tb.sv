@@ -13,7 +13,7 @@ module nic_replies_tb
   localparam int Interval = 8;
 
   logic rst_i, valid_i, ready_o, request_valid_o, request_ready_i, completion_valid_i;
-  logic valid_o, ready_i, idle_o;
+  logic valid_o, ready_i, visible_o, idle_o;
   executed_t executed_i;
   logic [63:0] written_i = 64'h1234_5678_9abc;
   read_request_t request_o, requests[1];
@@ -59,6 +59,7 @@ module nic_replies_tb
     if (request_valid_o && !resetting) begin
       check(request_o.length == '0 && request_o.address == written_i, "a flush reads no bytes");
     end
+    if (visible_o && !resetting) check(u_bus.bytes_flushed == bytes_written, "it says what is visible");
     if (settled) check(u_bus.requests <= cycle / Interval, "flushes are Interval apart");
     if (settled && round == 10) check(u_out.merged > 100, "ACKs merge");
   end

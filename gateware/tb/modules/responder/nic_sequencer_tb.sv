@@ -1,4 +1,6 @@
 // Requests in order, repeated, early, malformed and from strangers, across the wrap of the PSN.
+// Among them are packed writes, order marks whose twins are or are not far enough, and unreliable
+// writes.
 module nic_sequencer_tb
   import nic_abi_pkg::*;
   import nic_pkg::*;
@@ -11,7 +13,7 @@ module nic_sequencer_tb
 );
   typedef logic [$bits(action_t)+$bits(claim_t)-1:0] decision_t;
 
-  logic rst_i, valid_i, ready_o, valid_o, ready_i, idle_o;
+  logic rst_i, valid_i, more_i, ready_o, valid_o, ready_i, idle_o;
   setup_t setup_i;
   settings_t settings_i, settings;
   incoming_t packet_i;
@@ -23,7 +25,7 @@ module nic_sequencer_tb
   nic_sequencer u_dut (.*);
   tb_run #(.LeastSeen(5000)) u_run (clk_i, rst_i, idle_o, events_o);
   tb_host u_host (clk_i, setup_i);
-  tb_source #(incoming_t) u_in (clk_i, valid_i, ready_o, packet_i);
+  tb_source #(logic [$bits(incoming_t):0]) u_in (clk_i, valid_i, ready_o, {more_i, packet_i});
   tb_sink #(decision_t) u_out (clk_i, valid_o, ready_i, {action_o, claim_o});
 
   function automatic void add_request();
@@ -39,8 +41,71 @@ module nic_sequencer_tb
     if (action.kind == ActDrop) {care.duplicate, care.psn, care.message} = '0;
     if (claim.right == '0) claim_care = '{right: '1, default: '0};
     if (action.kind inside {ActRead, ActWrite}) claim_care.length = '1;
-    u_in.put(packet);
+    u_in.put({1'b0, packet});
     u_out.want({action, claim}, {care, claim_care});
+  endfunction
+
+  // These go to a pair of twins. Only a few fields of their actions are checked.
+  function automatic incoming_t on_a_twin(logic [7:0] opcode);
+    incoming_t packet = next_in_order(pick(0, 1), int'(settings.mtu), 1'b0);
+    {packet.opcode, packet.payload_bytes} = {opcode, 13'd0};
+    {packet.extension.address[58:56], packet.extension.operand[31:0]} = '0;
+    return packet;
+  endfunction
+
+  function automatic void add_part(incoming_t packet, logic more, act_e kind, logic [4:0] right);
+    action_t action = '0, care = '0;
+    claim_t claim = '{right: right, default: '0}, claim_care = '{right: '1, default: '0};
+    {action.kind, action.silent} = {kind, more || packet.opcode == 8'h2a};
+    {care.kind, care.silent} = '1;
+    if (kind == ActAtomic) begin
+      {action.is_put, action.atomic, action.operand} = {1'b1, AtomicSwap, packet.extension.operand};
+      {care.is_put, care.fetching, care.is_32, care.atomic, care.operand} = '1;
+    end
+    u_in.put({more, packet});
+    u_out.want({action, claim}, {care, claim_care});
+  endfunction
+
+  function automatic void advance(channel_t channel);
+    connection_t connection = connections[channel];
+    connection.expected++;
+    connection.messages++;
+    connection.knows_of_gap = 1'b0;
+    connections[channel] = connection;
+  endfunction
+
+  function automatic void add_extended();
+    int way = pick(0, 2);
+    incoming_t packet = on_a_twin(way == 0 ? 8'h2a : way == 1 ? 8'he0 : 8'he1), look;
+    channel_t channel = channel_t'(packet.qp);
+    int short_by = pick(-2, 2);
+    if (connections[channel].unwritten.length != 0) return;
+    if (way == 0) begin
+      packet.psn = psn_t'($urandom);
+      {packet.payload_bytes, packet.extension.operand[31:24]} = {13'd8, 8'd8};
+      add_part(packet, 1'b0, ActWrite, RightRemoteWrite);
+    end else if (way == 1) begin
+      packet.extension.address = reversed(64'(psn_t'(connections[channel^1].expected + psn_t'(short_by))));
+      look = packet;
+      look.qp ^= 24'd1;
+      add_part(look, 1'b1, ActDrop, '0);
+      add_part(packet, 1'b0, short_by > 0 ? ActGap : ActAck, '0);
+      count(CounterEarlyMarks, short_by > 0);
+      if (short_by > 0) connections[channel].knows_of_gap = 1'b1;
+      else advance(channel);
+    end else begin
+      packet.extension.expected = 64'd1;
+      for (int left = pick(1, 4); left > 0; left--) add_part(packet, left > 1, ActAtomic, RightRemoteWrite);
+      advance(channel);
+    end
+  endfunction
+
+  function automatic channel_config_t connect_twin(int channel);
+    channel_config_t record = connect(channel);
+    record.flags |= ChannelExtendedOpcodes | ChannelTwin;
+    record.peer_ip = 32'(round);
+    connections[channel].record = record;
+    return record;
   endfunction
 
   always @(posedge clk_i) begin
@@ -48,9 +113,15 @@ module nic_sequencer_tb
       settings = pick_settings();
       settings_i <= settings;
       for (int i = 0; i < UsedRegions; i++) void'(pick_region(i));
-      for (int i = 0; i < UsedChannels; i++) u_host.issue(CommandOpenChannel, i, connect(i));
+      for (int i = 0; i < UsedChannels; i++) begin
+        if (i < 2) u_host.issue(CommandOpenChannel, i, connect_twin(i));
+        else u_host.issue(CommandOpenChannel, i, connect(i));
+      end
       u_host.issue(CommandCloseChannel, ClosedChannel, connections[ClosedChannel].record);
-      repeat (600) add_request();
+      repeat (600) begin
+        add_request();
+        if (one_in(6)) add_extended();
+      end
     end
     if (is_inspected(setup_i, CommandInspectChannel) && unsent == 0 && idle_o) begin
       check(inspected_o == connections[channel_t'(setup_i.index)].expected,
