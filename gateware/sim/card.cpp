@@ -83,10 +83,20 @@ void Card::check_held_outputs()
     if (out_.dma_valid && !in_.dma_ready) held_dma_ = out_.dma;
 }
 
+void Card::note_times()
+{
+    if (in_.mmio_valid && out_.mmio_ready && in_.mmio.whole_line) times_.push_taken = now_;
+    if (out_.dma_valid && in_.dma_ready)
+        (out_.dma.write ? times_.write_given : times_.read_asked) = now_;
+    if (out_.memory.ar_valid && in_.memory.ar_ready) times_.read_asked = now_;
+    if (in_.completion_valid || in_.memory.r_valid) times_.read_answered = now_;
+    for (unsigned i = 0; i < ETHERNET_PORTS; i++)
+        if (in_.macs[i].rx_valid && macs_[i].is_at_first_beat()) times_.frame_arrived = now_;
+}
+
 void Card::take_outputs()
 {
     if (in_.mmio_valid && out_.mmio_ready) {
-        if (in_.mmio.whole_line) times_.push_taken = now_;
         in_.mmio_valid = false;
         bus.take_access();
     }
@@ -115,6 +125,7 @@ void Card::step()
     if (out_.idle && (out_.dma_valid || out_.macs[0].tx_valid || out_.macs[1].tx_valid))
         throw PortViolation("the card says that it is idle while it has something to send");
     check_held_outputs();
+    note_times();
     take_outputs();
     awake_ = offered || !out_.idle;
 }

@@ -22,6 +22,9 @@ struct CardOptions {
 // When things last happened at the RTL's ports.
 struct CardTimes {
     Cycle push_taken = NEVER, frame_begun = NEVER;
+    Cycle frame_arrived = NEVER;                     // its first beat
+    Cycle read_asked = NEVER, read_answered = NEVER; // of the host's memory or the card's
+    Cycle write_given = NEVER;                       // its last beat, to the host
     uint64_t cycles_clocked = 0;
 };
 
@@ -50,6 +53,7 @@ class Card
   private:
     bool drive_inputs();
     bool drive_macs();
+    void note_times();
     void take_outputs();
     void check_held_outputs();
     bool pauses();

@@ -38,23 +38,32 @@ sim_driver = $(addprefix $(srcdir)/gateware/sim/,model.mk rtl.cpp rtl.h pins.h m
 # functions compile in a third of the time.
 verilate = $(VERILATOR) --cc -O3 --x-assign fast --timescale 1ns/1ns -Wno-fatal -Wno-lint \
 	-Wno-style --no-skip-identical --output-split-cfuncs 1000 --top-module nic_sim_top \
-	--prefix Vnic --Mdir $(@D) $(sim_rtl)
+	--prefix Vnic --Mdir $(@D)
 
 gateware/sim/model/verilated.stamp: $(rtl_lists) $(sim_rtl) $(srcdir)/gateware/sim/model.mk
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && rm -f $(@D)/Vnic* && \
-		$(verilate) --trace --trace-structs --trace-max-array 4 --no-trace-params && touch $@
+		$(verilate) --trace --trace-structs --trace-max-array 4 --no-trace-params $(sim_rtl) && \
+		touch $@
 
 gateware/sim/coverage/verilated.stamp: $(rtl_lists) $(sim_rtl) $(srcdir)/gateware/sim/model.mk
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && rm -f $(@D)/Vnic* && \
-		$(verilate) --coverage-line && touch $@
+		$(verilate) --coverage-line $(sim_rtl) && touch $@
+
+gateware/sim/mutants/verilated.stamp: $(rtl_lists) $(sim_rtl) $(srcdir)/gateware/sim/model.mk \
+		$(srcdir)/gateware/tb/card/mutants.py
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && rm -f $(@D)/Vnic* && \
+		python3 $(srcdir)/gateware/tb/card/mutants.py $(@D)/card.sv $(sim_rtl) && \
+		$(verilate) $(@D)/card.sv && touch $@
 
 gateware/sim/model/libnic.a: gateware/sim/model/verilated.stamp
 gateware/sim/coverage/libnic.a: gateware/sim/coverage/verilated.stamp
-gateware/sim/model/libnic.a gateware/sim/coverage/libnic.a: $(sim_driver)
+gateware/sim/mutants/libnic.a: gateware/sim/mutants/verilated.stamp
+gateware/sim/model/libnic.a gateware/sim/coverage/libnic.a gateware/sim/mutants/libnic.a: \
+		$(sim_driver)
 	$(AM_V_CXX)$(MAKE) -s -f $(srcdir)/gateware/sim/model.mk dir=$(@D) srcdir='$(srcdir)' \
 		CXX='$(CXX)' AR='$(AR)' VERILATOR='$(VERILATOR)'
 
-CLEANFILES += gateware/sim/model/* gateware/sim/coverage/*
+CLEANFILES += gateware/sim/model/* gateware/sim/coverage/* gateware/sim/mutants/*
 endif
 
 include gateware/tb/card/local.mk

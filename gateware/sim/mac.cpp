@@ -41,6 +41,11 @@ void Mac::offer(MacInputs &in)
     std::memcpy(in.rx.data.data(), &receiving_->bytes[received_bytes_], in.rx.bytes);
 }
 
+bool Mac::is_at_first_beat() const
+{
+    return received_bytes_ == 0;
+}
+
 bool Mac::sense(MacInputs &in)
 {
     bool was_up = in.link_up;

@@ -17,6 +17,7 @@ class Mac
     // Before a cycle: whether there is a beat to offer, and then that beat.
     bool has_beat();
     void offer(MacInputs &in);
+    bool is_at_first_beat() const;
     // Returns whether the carrier has come or gone.
     bool sense(MacInputs &in);
     bool has_room() const;

@@ -1,6 +1,8 @@
 # The whole-card tests, and the rig that they share with the card's benchmark. They are built
 # only when asked for by name.
 
+EXTRA_DIST += gateware/tb/card/mutants.py tests/mutants
+
 if HAVE_VERILATOR
 EXTRA_LTLIBRARIES += gateware/tb/card/librig.la
 gateware_tb_card_librig_la_CXXFLAGS = $(SIM_CXXFLAGS)
@@ -33,6 +35,7 @@ gateware_tb_card_whole_card_SOURCES = \
 	gateware/tb/card/test_opcodes.cpp \
 	gateware/tb/card/test_ordering.cpp \
 	gateware/tb/card/test_packing.cpp \
+	gateware/tb/card/test_paths.cpp \
 	gateware/tb/card/test_protection.cpp \
 	gateware/tb/card/test_random.cpp \
 	gateware/tb/card/test_requester.cpp \
@@ -48,6 +51,14 @@ gateware_tb_card_whole_card_coverage_LDADD = $(gateware_tb_card_whole_card_OBJEC
 	gateware/tb/card/librig.la $(SIM_COVERAGE_LIBS)
 gateware_tb_card_whole_card_coverage_DEPENDENCIES = $(gateware_tb_card_whole_card_coverage_LDADD)
 
+# The same again, with a model whose ordering rules can be taken out.
+EXTRA_PROGRAMS += gateware/tb/card/whole_card_mutants
+gateware_tb_card_whole_card_mutants_SOURCES =
+EXTRA_gateware_tb_card_whole_card_mutants_SOURCES = gateware/tb/card/main.cpp
+gateware_tb_card_whole_card_mutants_LDADD = $(gateware_tb_card_whole_card_OBJECTS) \
+	gateware/tb/card/librig.la gateware/sim/libboard.la gateware/sim/mutants/libnic.a
+gateware_tb_card_whole_card_mutants_DEPENDENCIES = $(gateware_tb_card_whole_card_mutants_LDADD)
+
 EXTRA_PROGRAMS += bench/nic
 bench_nic_CXXFLAGS = $(SIM_CXXFLAGS)
 bench_nic_LDADD = gateware/tb/card/librig.la $(SIM_LIBS)
@@ -56,7 +67,7 @@ bench_nic_SOURCES = \
 	bench/card/core.cpp
 
 CLEANFILES += bench/nic gateware/tb/card/librig.la gateware/tb/card/whole_card \
-	gateware/tb/card/whole_card_coverage
+	gateware/tb/card/whole_card_coverage gateware/tb/card/whole_card_mutants
 card_test_programs = gateware/tb/card/whole_card$(EXEEXT) bench/nic$(EXEEXT)
 endif
 

@@ -34,6 +34,14 @@ struct Paths : Pair {
         };
     }
 
+    Paths(const Paths &) = delete;
+    Paths &operator=(const Paths &) = delete;
+
+    ~Paths()
+    {
+        rig.forget_callbacks();
+    }
+
     void run_a_while()
     {
         queue->ring();
