@@ -86,7 +86,7 @@ void Card::check_held_outputs()
 void Card::note_times()
 {
     if (in_.mmio_valid && out_.mmio_ready && in_.mmio.whole_line) times_.push_taken = now_;
-    if (out_.dma_valid && in_.dma_ready)
+    if (out_.dma_valid && in_.dma_ready && out_.dma.last)
         (out_.dma.write ? times_.write_given : times_.read_asked) = now_;
     if (out_.memory.ar_valid && in_.memory.ar_ready) times_.read_asked = now_;
     if (in_.completion_valid || in_.memory.r_valid) times_.read_answered = now_;

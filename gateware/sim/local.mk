@@ -53,7 +53,7 @@ gateware/sim/mutants/verilated.stamp: $(rtl_lists) $(sim_rtl) $(srcdir)/gateware
 		$(srcdir)/gateware/tb/card/mutants.py
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && rm -f $(@D)/Vnic* && \
 		python3 $(srcdir)/gateware/tb/card/mutants.py $(@D)/card.sv $(sim_rtl) && \
-		$(verilate) $(@D)/card.sv && touch $@
+		$(verilate) --trace --trace-depth 1 $(@D)/card.sv && touch $@
 
 gateware/sim/model/libnic.a: gateware/sim/model/verilated.stamp
 gateware/sim/coverage/libnic.a: gateware/sim/coverage/verilated.stamp

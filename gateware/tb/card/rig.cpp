@@ -108,6 +108,12 @@ Connection Rig::reconnect(Host &near, Host &far, const Connection &old)
     return open(near, far, near.next_qp(old.near_qp), far.next_qp(old.far_qp), {});
 }
 
+void Rig::mistreat_frames(sim::Faults faults)
+{
+    faults.seed = random.next();
+    world.network().set_faults(faults);
+}
+
 void Rig::wait(const char *for_what, const std::function<bool()> &done)
 {
     if (!world.run_until(done, PATIENCE)) throw Failure(format("waited in vain for %s", for_what));

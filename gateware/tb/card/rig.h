@@ -43,6 +43,9 @@ class Rig
     Connection reconnect(Host &near, Host &far, const Connection &old);
     uint32_t psn_before_wrap();
 
+    // Draws the faults' seed.
+    void mistreat_frames(sim::Faults faults);
+
     void wait(const char *for_what, const std::function<bool()> &done);
     void pause(sim::Cycle cycles);
     // Runs until nothing is in flight, timers aside.

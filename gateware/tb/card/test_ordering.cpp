@@ -242,7 +242,7 @@ CARD_TEST(order_holds_across_twins_under_faults)
     for (uint8_t mode : {ROI, ROT}) {
         Paths paths(rig, mode);
         paths.is_held = false;
-        rig.world.network().set_faults({0.03, 0.03, 0.1, 0.01, rig.random.next()});
+        rig.mistreat_frames({0.03, 0.03, 0.1, 0.01});
         std::vector<uint64_t> olds;
         for (unsigned receipt = 1; receipt < 60; receipt++) {
             auto either = [&] { return paths.twins[rig.random.below(2)]; };

@@ -101,7 +101,7 @@ CARD_TEST(packed_puts_take_effect_once_and_in_order_under_faults)
 {
     PackingPair pair(rig);
     pair.near.write(STRATA_NIC_REG_TICK_CYCLES, 1000);
-    rig.world.network().set_faults({0.01, 0.05, 0.01, 0.01, rig.random.next()});
+    rig.mistreat_frames({0.01, 0.05, 0.01, 0.01});
     for (unsigned i = 0; i < 2000; i++) {
         uint64_t offset = WORD * rig.random.below(40);
         if (rig.random.chance(0.1)) {
@@ -168,7 +168,7 @@ CARD_TEST(lines_follow_each_other_under_faults)
 {
     Pair pair(rig);
     pair.near.write(STRATA_NIC_REG_TICK_CYCLES, 1000);
-    rig.world.network().set_faults({0.03, 0.1, 0.03, 0.03, rig.random.next()});
+    rig.mistreat_frames({0.03, 0.1, 0.03, 0.03});
     for (unsigned round = 0; round < 8; round++) {
         pair.remote.scramble(0, 1000);
         for (unsigned receipt = 8; receipt < STRATA_NIC_RECEIPTS; receipt += 16)

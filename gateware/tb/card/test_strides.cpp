@@ -68,7 +68,7 @@ CARD_TEST(strides_under_faults)
         host->write(STRATA_NIC_REG_MTU_ORDER, 8);
         host->write(STRATA_NIC_REG_TICK_CYCLES, 1000);
     }
-    rig.world.network().set_faults({0.003, 0.003, 0.003, 0.003, rig.random.next()});
+    rig.mistreat_frames({0.003, 0.003, 0.003, 0.003});
     move_every_shape(pair);
     EXPECT(pair.near.counter(STRATA_NIC_COUNTER_PARKINGS) > 0);
 }
