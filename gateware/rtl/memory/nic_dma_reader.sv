@@ -54,18 +54,19 @@ module nic_dma_reader
   assign completed_tag = completion_i.tag[TagBits-1:0];
 
   // ---- Splitting, with `last_byte_q` counted from the start of the present chunk
-  logic active_q, fault_q, issue, is_final;
+  logic active_q, fault_q, has_tag_q, issue, is_final;
   logic [63:0] address_q;
   logic [13:0] last_byte_q;
   logic [8:0] chunk_start, chunk_last;
 
-  assign is_final = last_byte_q < 14'(ChunkBytes);
+  assign is_final = last_byte_q[13:ChunkBits] == '0;
   assign chunk_start = 9'(address_q[ChunkBits-1:0]);
   assign chunk_last = is_final ? last_byte_q[8:0] : 9'(ChunkBytes - 1);
-  assign issue = active_q && issue_q != {~head_q[TagBits], head_tag} && !request_valid_o;
+  assign issue = active_q && has_tag_q && !request_valid_o;
   assign ready_o = !active_q || (issue && is_final);
 
   always_ff @(posedge clk_i) begin
+    has_tag_q <= !issue && issue_q != {~head_q[TagBits], head_tag};
     if (request_ready_i) request_valid_o <= 1'b0;
     if (issue) begin
       request_valid_o <= !fault_q;

@@ -39,42 +39,45 @@ module nic_short_answers
 
   outcome_t outcome;
   line_t answer;
-  logic [6:0] bytes;
-  logic is_direct, is_line, is_short, has_payload, has_two_lines, dropped_q, in_use_q;
-  logic is_whole, keeps, finishes, drops;
+  logic [6:0] bytes_q;
+  logic is_direct, is_line, is_short, has_payload, begins;
+  logic begun_q, is_direct_q, has_two_lines_q, in_use_q, is_whole, keeps, finishes;
 
+  // ---- In its first cycle, a landing drops its first line.
   assign outcome = landing_i.outcome;
-  assign bytes = 7'(landing_i.payload_bytes);
   assign is_direct = HasDirectPort && outcome.retires && outcome.effect.owner == ForDirect;
   assign is_line = HasLineGets && outcome.retires && outcome.effect.owner == ForLine;
   assign is_short = is_direct || is_line;
-  assign has_payload = bytes != '0;
-  assign has_two_lines = bytes > 7'(InFirstLine);
+  assign has_payload = landing_i.payload_bytes[6:0] != '0;
+  assign begins = valid_i && is_short && !begun_q && (others_idle_i || (is_direct && !has_payload));
 
-  assign drops = valid_i && is_short && has_payload && others_idle_i && !dropped_q;
-  assign is_whole = valid_i &&
-      (has_payload ? dropped_q && (!has_two_lines || line_valid_i) : is_direct || others_idle_i);
-  assign result_valid_o = is_whole && is_direct;
-  assign keeps = is_whole && is_line && !in_use_q;
+  // ---- In a later one it takes the second, and is done.
+  assign is_whole = begun_q && (!has_two_lines_q || line_valid_i);
+  assign result_valid_o = is_whole && is_direct_q;
+  assign keeps = is_whole && !is_direct_q && !in_use_q;
   assign finishes = result_valid_o || keeps;
 
   assign pass_valid_o = valid_i && !is_short;
-  assign ready_o = is_short ? finishes : pass_ready_i;
-  assign line_ready_o = drops || (finishes && has_two_lines);
+  assign ready_o = finishes || (pass_ready_i && !is_short);
+  assign line_ready_o = (begins && has_payload) || (finishes && has_two_lines_q);
 
   // An atomic's value is whole, and other answers without a payload have none.
-  assign answer = !has_payload ? {448'd0, outcome.answered ? outcome.value : '0} :
-      {line_i[511-8*InFirstLine:0], outcome.value[8*InFirstLine-1:0]} & lanes_below(bytes);
+  assign answer = bytes_q == '0 ? {448'd0, outcome.answered ? outcome.value : '0} :
+      {line_i[511-8*InFirstLine:0], outcome.value[8*InFirstLine-1:0]} & lanes_below(bytes_q);
   assign result_o = '{ticket: outcome.receipt, error: outcome.error, data: answer};
 
   always_ff @(posedge clk_i) begin
-    if (drops && line_valid_i) dropped_q <= 1'b1;
-    if (finishes) dropped_q <= 1'b0;
+    if (!begun_q) begin
+      bytes_q <= landing_i.payload_bytes[6:0];
+      has_two_lines_q <= landing_i.payload_bytes[6:0] > 7'(InFirstLine);
+      is_direct_q <= is_direct;
+    end
+    if (begins && (line_valid_i || !has_payload)) begun_q <= 1'b1;
+    if (finishes) begun_q <= 1'b0;
     if (line_used_i) in_use_q <= 1'b0;
     if (outcome_ready_i) outcome_valid_o <= 1'b0;
-    if (keeps) {outcome_valid_o, in_use_q} <= '1;
-    if (valid_i && is_line && !in_use_q) {outcome_o, line_o} <= {outcome, answer};
-    if (rst_i) {dropped_q, in_use_q, outcome_valid_o} <= '0;
+    if (keeps) {outcome_valid_o, in_use_q, outcome_o, line_o} <= {2'b11, outcome, answer};
+    if (rst_i) {begun_q, in_use_q, outcome_valid_o} <= '0;
   end
 
   logic unused;

@@ -74,7 +74,7 @@ module nic_sequencer
         OrderMark: is_sound_q <= HasOrdering && length == '0;
         PackedWrite: begin
           is_sound_q <= is_packed && packet_i.extension.address[58:56] == '0 &&
-              packet_i.extension.expected[0];
+              length[31:3] == '0 && length[2:0] inside {3'd1, 3'd2, 3'd3, 3'd4};
         end
         // At the smallest MTU, a longer read could take half of all PSNs.
         ReadRequest: is_sound_q <= length <= 32'h4000_0000;
@@ -220,7 +220,7 @@ module nic_sequencer
           packet_q.opcode == FetchAdd ? AtomicAdd : AtomicCompareSwap,
           replay_index: state.replay_index,
           replay_count: state.replay_count,
-          operand: is_packed_q ? packet_q.extension.operand : swap64(packet_q.extension.operand),
+          operand: is_packed_q ? packet_q.extension.expected : swap64(packet_q.extension.operand),
           expected: swap64(packet_q.extension.expected)
       };
       // The first packet of a write claims the whole message, so a bad one writes nothing.

@@ -20,8 +20,7 @@ module nic_expander_tb
     int parts = writes[2:0] == '0 ? 1 : writes[2:0] > 4 ? 4 : int'(writes[2:0]);
     for (int i = 0; i < parts; i++) begin
       incoming_t part = packet;
-      part.extension.operand = extension[128+96*i+:64];
-      part.extension.expected = {63'd0, writes inside {[1 : 4]}};
+      part.extension.expected = extension[128+96*i+:64];
       if (i > 0) part.extension.address[63:32] = extension[96+96*i+:32];
       u_out.want({i + 1 < parts, part});
     end

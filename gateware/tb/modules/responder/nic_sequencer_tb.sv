@@ -59,7 +59,7 @@ module nic_sequencer_tb
     {action.kind, action.silent} = {kind, more || packet.opcode == 8'h2a};
     {care.kind, care.silent} = '1;
     if (kind == ActAtomic) begin
-      {action.is_put, action.atomic, action.operand} = {1'b1, AtomicSwap, packet.extension.operand};
+      {action.is_put, action.atomic, action.operand} = {1'b1, AtomicSwap, packet.extension.expected};
       {care.is_put, care.fetching, care.is_32, care.atomic, care.operand} = '1;
     end
     u_in.put({more, packet});
@@ -94,7 +94,7 @@ module nic_sequencer_tb
       if (short_by > 0) connections[channel].knows_of_gap = 1'b1;
       else advance(channel);
     end else begin
-      packet.extension.expected = 64'd1;
+      packet.extension.operand[31:24] = 8'(pick(1, 4));
       for (int left = pick(1, 4); left > 0; left--) add_part(packet, left > 1, ActAtomic, RightRemoteWrite);
       advance(channel);
     end
