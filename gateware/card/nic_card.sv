@@ -3,6 +3,7 @@
 module nic_card
   import nic_port_pkg::*;
   import nic_memory_pkg::*;
+  import nic_platform_pkg::*;
 (
     input  logic        clk_i,
     input  logic        rst_i,
@@ -33,6 +34,13 @@ module nic_card
     output logic          bar_answer_valid_o,
     output bar_answer_t   bar_answer_o,
 
+    // The BAR of windows and the AXI port: see nic_platform_pkg. A load in the BAR gives all ones.
+    input  logic            window_valid_i,
+    input  window_access_t  window_i,
+    output logic            window_read_valid_o,
+    input  load_store_in_t  load_store_i,
+    output load_store_out_t load_store_o,
+
     output logic        tx_valid_o,
     input  logic        tx_ready_i,
     output frame_beat_t tx_o,
@@ -57,9 +65,18 @@ module nic_card
   dma_request_t dma;
   logic tx_valid, tx_ready, rx_valid, rx_ready;
   frame_beat_t tx, rx;
-  logic unused_direct_ready, unused_verdict_valid, unused_result_valid;
-  direct_verdict_t unused_verdict;
-  direct_result_t unused_result;
+
+  logic platform_idle, direct_valid, direct_ready, verdict_valid, result_valid;
+  logic inner_mmio_valid, inner_mmio_ready, inner_mmio_read_valid;
+  logic application_valid, application_ready, application_completion_valid;
+  logic target_valid, target_ready, target_completion_valid, target_completion_ready;
+  logic [63:0] inner_mmio_read;
+  nic_pkg::events_t platform_events;
+  direct_request_t direct;
+  direct_verdict_t verdict;
+  direct_result_t result;
+  dma_request_t application, target;
+  dma_completion_t target_completion;
 
   logic switch_idle, core_dma_valid, core_dma_ready, core_completion_valid, core_landed;
   logic [63:0] memory_register;
@@ -70,7 +87,7 @@ module nic_card
   frame_beat_t outgoing, to_macs[2], from_macs[2];
   nic_network_pkg::port_state_t unused_ports[2];
 
-  assign idle_o = core_idle && switch_idle && ports_idle && port_idle;
+  assign idle_o = core_idle && switch_idle && ports_idle && port_idle && platform_idle;
 
   nic_core u_core (
       .clk_i,
@@ -96,18 +113,49 @@ module nic_card
       .rx_valid_i(rx_valid),
       .rx_ready_o(rx_ready),
       .rx_i(rx),
-      .direct_valid_i(1'b0),
-      .direct_ready_o(unused_direct_ready),
-      .direct_i('0),
-      .verdict_valid_o(unused_verdict_valid),
-      .verdict_o(unused_verdict),
-      .result_valid_o(unused_result_valid),
-      .result_o(unused_result),
-      .option_events_i('0)
+      .direct_valid_i(direct_valid),
+      .direct_ready_o(direct_ready),
+      .direct_i(direct),
+      .verdict_valid_o(verdict_valid),
+      .verdict_o(verdict),
+      .result_valid_o(result_valid),
+      .result_o(result),
+      .option_events_i(platform_events)
+  );
+
+  nic_platform u_platform (
+      .idle_o(platform_idle),
+      .events_o(platform_events),
+      .inner_mmio_valid_o(inner_mmio_valid),
+      .inner_mmio_ready_i(inner_mmio_ready),
+      .inner_mmio_read_valid_i(inner_mmio_read_valid),
+      .inner_mmio_read_i(inner_mmio_read),
+      .direct_valid_o(direct_valid),
+      .direct_ready_i(direct_ready),
+      .direct_o(direct),
+      .verdict_valid_i(verdict_valid),
+      .verdict_i(verdict),
+      .result_valid_i(result_valid),
+      .result_i(result),
+      .sent_valid_i(tx_valid && tx_ready),
+      .sent_i(tx),
+      .received_valid_i(rx_valid && rx_ready),
+      .received_i(rx),
+      .dma_valid_o(application_valid),
+      .dma_ready_i(application_ready),
+      .dma_o(application),
+      .completion_valid_i(application_completion_valid),
+      .completion_i(completion),
+      .target_valid_i(target_valid),
+      .target_ready_o(target_ready),
+      .target_i(target),
+      .target_completion_valid_o(target_completion_valid),
+      .target_completion_ready_i(target_completion_ready),
+      .target_completion_o(target_completion),
+      .*
   );
 
   // The core answers a read of card memory's registers with 0, and the value is added to that.
-  /* verilator lint_off PINCONNECTEMPTY */
   nic_address_switch u_switch (
       .idle_o(switch_idle),
       .core_valid_i(core_dma_valid),
@@ -115,31 +163,34 @@ module nic_card
       .core_i(core_dma),
       .core_completion_valid_o(core_completion_valid),
       .core_landed_o(core_landed),
-      .application_valid_i(1'b0),
-      .application_ready_o(),
-      .application_i('0),
-      .application_completion_valid_o(),
+      .application_valid_i(application_valid),
+      .application_ready_o(application_ready),
+      .application_i(application),
+      .application_completion_valid_o(application_completion_valid),
       .completion_o(completion),
       .host_valid_o(dma_valid),
       .host_ready_i(dma_ready),
       .host_o(dma),
       .host_completion_valid_i(completion_valid_i),
       .host_completion_i(completion_i),
-      .target_valid_o(),
-      .target_ready_i(1'b0),
-      .target_o(),
-      .target_completion_valid_i(1'b0),
-      .target_completion_ready_o(),
-      .target_completion_i('0),
+      .target_valid_o(target_valid),
+      .target_ready_i(target_ready),
+      .target_o(target),
+      .target_completion_valid_i(target_completion_valid),
+      .target_completion_ready_o(target_completion_ready),
+      .target_completion_i(target_completion),
       .register_read_i(mmio_valid && !mmio_i.write),
       .register_i(mmio_i.address),
       .register_o(memory_register),
       .*
   );
-  /* verilator lint_on PINCONNECTEMPTY */
 
   nic_plain_port u_plain_port (
       .idle_o(port_idle),
+      .mmio_valid_i(inner_mmio_valid),
+      .mmio_ready_o(inner_mmio_ready),
+      .mmio_read_valid_o(inner_mmio_read_valid),
+      .mmio_read_o(inner_mmio_read),
       .core_mmio_valid_o(mmio_valid),
       .core_mmio_ready_i(mmio_ready),
       .core_mmio_read_valid_i(mmio_read_valid),

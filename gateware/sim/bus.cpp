@@ -83,6 +83,33 @@ void Bus::load_memory(uint64_t offset, unsigned length, LoadHandler done)
     send_access(request, 0);
 }
 
+void Bus::window_store(uint32_t offset, const void *data, unsigned length)
+{
+    uint64_t word = 0xdbdbdbdbdbdbdbdb; // lanes outside the store must not look useful
+    unsigned lane = offset % sizeof word;
+    if (!length || lane + length > sizeof word)
+        throw std::invalid_argument("a store to a window must stay inside an aligned 8 bytes");
+    std::memcpy(reinterpret_cast<char *>(&word) + lane, data, length);
+    window_store_lanes(offset, word, ((1U << length) - 1) << lane);
+}
+
+void Bus::window_store_lanes(uint32_t offset, uint64_t word, uint8_t strobes)
+{
+    MmioRequest request{true, false, offset, {}};
+    request.to_windows = true;
+    request.strobes = strobes;
+    std::memcpy(request.data.data(), &word, sizeof word);
+    send_access(request, strobes & 0x0f && strobes & 0xf0 ? 8 : 4);
+}
+
+void Bus::window_load(uint32_t offset, ReadHandler done)
+{
+    MmioRequest request{false, false, offset, {}};
+    request.to_windows = true;
+    read_handlers_.push_back(std::move(done));
+    send_access(request, 0);
+}
+
 size_t Bus::accesses_waiting() const
 {
     return accesses_.size();

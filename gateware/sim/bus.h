@@ -45,6 +45,10 @@ class Bus
     using LoadHandler = std::function<void(const MemoryAnswer &)>;
     void store_memory(uint64_t offset, const void *data, unsigned length);
     void load_memory(uint64_t offset, unsigned length, LoadHandler done);
+    // And for the BAR of windows, where an access stays inside an aligned 8 bytes.
+    void window_store(uint32_t offset, const void *data, unsigned length);
+    void window_store_lanes(uint32_t offset, uint64_t word, uint8_t strobes);
+    void window_load(uint32_t offset, ReadHandler done);
     size_t accesses_waiting() const;
     // Called once the write that asked for it is visible.
     std::function<void()> on_interrupt;

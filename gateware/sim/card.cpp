@@ -22,7 +22,7 @@ bool same(const DmaRequest &a, const DmaRequest &b)
 Card::Card(const Cycle &now, HostMemory &host, Switch &network, const CardOptions &options,
            const std::string &waves)
     : bus(now, host, options.bus, Random(~options.seed).next()),
-      memory(now, options.memory, Random(-options.seed).next()),
+      memory(now, options.memory, Random(-options.seed).next()), axi(now, options.seed + 1),
       port(network.add_port(nullptr, RAILS)), stall(options.stall),
       now_(now), macs_{{{network, port, 0}, {network, port, 1}}},
       rtl_(Rtl::create(waves,
@@ -72,7 +72,8 @@ bool Card::drive_inputs()
         in_.mmio = *access;
     }
     in_.completion_valid = !pauses() && bus.take_completion(in_.completion);
-    return drive_macs() || in_.mmio_valid || in_.completion_valid;
+    axi.drive(in_.load_store, stall);
+    return drive_macs() || axi.has_offer() || in_.mmio_valid || in_.completion_valid;
 }
 
 void Card::check_held_outputs()
@@ -104,6 +105,7 @@ void Card::take_outputs()
     if (out_.mmio_read_valid) bus.answer_read(out_.mmio_read);
     if (out_.memory_answer_valid) bus.answer_load(out_.memory_answer);
     memory.take(in_.memory, out_.memory);
+    axi.take(in_.load_store, out_.load_store);
     for (unsigned i = 0; i < ETHERNET_PORTS; i++)
         if (macs_[i].take(in_.macs[i], out_.macs[i])) times_.frame_begun = now_;
 }
@@ -132,7 +134,7 @@ void Card::step()
 
 Cycle Card::next_event() const
 {
-    if (awake_) return now_;
+    if (awake_ || axi.has_offer()) return now_;
     return std::min({bus.next_event(), macs_[0].next_event(now_), macs_[1].next_event(now_)});
 }
 

@@ -3,6 +3,7 @@
 #ifndef STRATA_SIM_CARD_H
 #define STRATA_SIM_CARD_H
 
+#include "gateware/sim/axi_master.h"
 #include "gateware/sim/bus.h"
 #include "gateware/sim/card_memory.h"
 #include "gateware/sim/mac.h"
@@ -37,6 +38,7 @@ class Card
     // Register writes, pushes, reads and the interrupt. World::read() waits for a read.
     Bus bus;
     CardMemory memory;
+    AxiMaster axi;
     const Switch::Port port;
     double stall;
     const CardTimes &times() const;

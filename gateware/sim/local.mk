@@ -15,6 +15,7 @@ noinst_LTLIBRARIES += gateware/sim/libboard.la
 gateware_sim_libboard_la_CXXFLAGS = $(SIM_CXXFLAGS)
 gateware_sim_libboard_la_LIBADD = -lpthread
 gateware_sim_libboard_la_SOURCES = \
+	gateware/sim/axi_master.cpp gateware/sim/axi_master.h gateware/sim/load_store_pins.h \
 	gateware/sim/bus.cpp gateware/sim/bus.h \
 	gateware/sim/capture.cpp gateware/sim/capture.h \
 	gateware/sim/card.cpp gateware/sim/card.h \
@@ -32,7 +33,8 @@ gateware_sim_libboard_la_SOURCES = \
 
 rtl_lists = $(srcdir)/gateware/rtl/sources.f $(srcdir)/gateware/card/sources.f
 sim_rtl := $(addprefix $(srcdir)/,$(shell cat $(rtl_lists) 2>/dev/null) gateware/sim/nic_sim_top.sv)
-sim_driver = $(addprefix $(srcdir)/gateware/sim/,model.mk rtl.cpp rtl.h pins.h memory_pins.h clock.h)
+sim_driver = $(addprefix $(srcdir)/gateware/sim/,model.mk rtl.cpp rtl.h pins.h memory_pins.h \
+	load_store_pins.h clock.h)
 
 # Warnings are for the lint to find: a newer Verilator's must not stop a user's build. Split
 # functions compile in a third of the time.
@@ -40,10 +42,17 @@ verilate = $(VERILATOR) --cc -O3 --x-assign fast --timescale 1ns/1ns -Wno-fatal 
 	-Wno-style --no-skip-identical --output-split-cfuncs 1000 --top-module nic_sim_top \
 	--prefix Vnic --Mdir $(@D)
 
-gateware/sim/model/verilated.stamp: $(rtl_lists) $(sim_rtl) $(srcdir)/gateware/sim/model.mk
+# More of Verilator's arguments, such as -DNIC_APPLICATION=NAME and that module's file.
+NIC_FLAGS =
+check-nic-flags:
+gateware/sim/model/flags: check-nic-flags
+	@$(MKDIR_P) $(@D) && { echo '$(NIC_FLAGS)' | cmp -s - $@ || echo '$(NIC_FLAGS)' >$@; }
+
+gateware/sim/model/verilated.stamp: $(rtl_lists) $(sim_rtl) $(srcdir)/gateware/sim/model.mk \
+		gateware/sim/model/flags $(filter %.sv,$(NIC_FLAGS))
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && rm -f $(@D)/Vnic* && \
-		$(verilate) --trace --trace-structs --trace-max-array 4 --no-trace-params $(sim_rtl) && \
-		touch $@
+		$(verilate) --trace --trace-structs --trace-max-array 4 --no-trace-params $(sim_rtl) \
+		$(NIC_FLAGS) && touch $@
 
 gateware/sim/coverage/verilated.stamp: $(rtl_lists) $(sim_rtl) $(srcdir)/gateware/sim/model.mk
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && rm -f $(@D)/Vnic* && \

@@ -25,8 +25,8 @@ $(groups): $(dir)/%.o: $(dir)/verilated.stamp
 	printf '#include "%s.cpp"\n' $($*) >$(dir)/$*.cpp
 	$(compile) -w $(if $(filter hot,$*),$(MODEL_OPTIMISATION),-O0) $(dir)/$*.cpp
 
-$(dir)/rtl.o: $(addprefix $(srcdir)/gateware/sim/,rtl.cpp rtl.h pins.h memory_pins.h clock.h) \
-		$(dir)/verilated.stamp
+$(dir)/rtl.o: $(addprefix $(srcdir)/gateware/sim/,rtl.cpp rtl.h pins.h memory_pins.h \
+		load_store_pins.h clock.h) $(dir)/verilated.stamp
 	$(compile) -O2 $<
 
 $(runtime_objects): $(dir)/%.o: $(runtime)/%.cpp

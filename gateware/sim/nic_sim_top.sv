@@ -6,6 +6,7 @@
 module nic_sim_top
   import nic_port_pkg::*;
   import nic_memory_pkg::*;
+  import nic_platform_pkg::*;
 (
     input  logic        clk_i,
     input  logic        rst_i,
@@ -70,6 +71,33 @@ module nic_sim_top
     input  memory_id_t    memory_r_id_i,
     input  logic [ 1:0]   memory_r_response_i,
     input  line_t         memory_r_data_i,
+
+    // So does the BAR of windows, whose loads are answered as the first one's reads are.
+    input logic        window_valid_i,
+    input logic [29:3] window_address_i,
+    input logic [ 7:0] window_strobes_i,
+
+    // A burst's address is apart from the rest, which is its valid, id, len, size and burst.
+    input  logic [21:0]         load_ar_i,
+    input  load_store_address_t load_araddr_i,
+    output logic                load_arready_o,
+    output logic                load_rvalid_o,
+    input  logic                load_rready_i,
+    output load_store_id_t      load_rid_o,
+    output logic [1:0]          load_rresp_o,
+    output logic                load_rlast_o,
+    output line_t               load_rdata_o,
+    input  logic [21:0]         store_aw_i,
+    input  load_store_address_t store_awaddr_i,
+    output logic                store_awready_o,
+    input  logic                store_wvalid_i,
+    output logic                store_wready_o,
+    input  logic [63:0]         store_wstrb_i,
+    input  line_t               store_wdata_i,
+    output logic                store_bvalid_o,
+    input  logic                store_bready_i,
+    output load_store_id_t      store_bid_o,
+    output logic [1:0]          store_bresp_o,
 
     // For each Ethernet port.
     input logic link_up_i[2],
@@ -158,6 +186,35 @@ module nic_sim_top
   assign {memory_w_last_o, memory_w_strobes_o, memory_w_data_o} = to_memory.w;
   assign {memory_b_ready_o, memory_r_ready_o} = {to_memory.b_ready, to_memory.r_ready};
 
+  logic window_valid_q, window_read_valid, register_read_valid;
+  logic [63:0] register_read;
+  window_access_t window_q;
+  load_store_in_t load_store_q;
+  load_store_out_t load_store;
+
+  always_ff @(posedge clk_i) begin
+    window_valid_q <= window_valid_i;
+    if (window_valid_i) begin
+      window_q <= {mmio_write_i, window_address_i, window_strobes_i, mmio_data_i[63:0]};
+    end
+    load_store_q.ar <= {load_ar_i[21:13], load_araddr_i, load_ar_i[12:0]};
+    load_store_q.aw <= {store_aw_i[21:13], store_awaddr_i, store_aw_i[12:0]};
+    load_store_q.rready <= load_rready_i;
+    load_store_q.bready <= store_bready_i;
+    load_store_q.wvalid <= store_wvalid_i;
+    if (store_wvalid_i) {load_store_q.wstrb, load_store_q.wdata} <= {store_wstrb_i, store_wdata_i};
+  end
+
+  assign mmio_read_valid_o = register_read_valid || window_read_valid;
+  assign mmio_read_o = window_read_valid ? '1 : register_read;
+  assign {load_arready_o, load_rvalid_o} = {load_store.arready, load_store.rvalid};
+  assign {load_rid_o, load_rresp_o} = {load_store.rid, load_store.rresp};
+  assign load_rlast_o = load_store.rlast;
+  assign load_rdata_o = load_store.rdata;
+  assign {store_awready_o, store_wready_o} = {load_store.awready, load_store.wready};
+  assign store_bvalid_o = load_store.bvalid;
+  assign {store_bid_o, store_bresp_o} = {load_store.bid, load_store.bresp};
+
   dma_request_t dma;
 
   nic_card u_card (
@@ -170,8 +227,8 @@ module nic_sim_top
       .mmio_valid_i(mmio_valid_q),
       .mmio_ready_o,
       .mmio_i(mmio_q),
-      .mmio_read_valid_o,
-      .mmio_read_o,
+      .mmio_read_valid_o(register_read_valid),
+      .mmio_read_o(register_read),
       .dma_valid_o,
       .dma_ready_i(dma_ready_q),
       .dma_o(dma),
@@ -185,6 +242,11 @@ module nic_sim_top
       .bar_i(bar_q),
       .bar_answer_valid_o,
       .bar_answer_o(bar_answer),
+      .window_valid_i(window_valid_q),
+      .window_i(window_q),
+      .window_read_valid_o(window_read_valid),
+      .load_store_i(load_store_q),
+      .load_store_o(load_store),
       .link_up_i(link_up_q),
       .tx_valid_o(tx_valid_o[0]),
       .tx_ready_i(tx_ready_q[0]),

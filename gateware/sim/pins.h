@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "gateware/sim/clock.h"
+#include "gateware/sim/load_store_pins.h"
 #include "gateware/sim/memory_pins.h"
 
 namespace strata::sim
@@ -22,6 +23,7 @@ struct MmioRequest {
     // Instead of `address`, for an access to a line of card memory through its BAR.
     bool to_memory = false;
     uint64_t memory_offset = 0, strobes = 0;
+    bool to_windows = false; // `address` is in their BAR, and `strobes` are for 8 bytes
 };
 
 struct MemoryAnswer {
@@ -66,6 +68,7 @@ struct Inputs {
     MmioRequest mmio;
     DmaCompletion completion;
     FromMemory memory;
+    LoadStoreInputs load_store;
     MacInputs macs[ETHERNET_PORTS];
 };
 
@@ -78,6 +81,7 @@ struct Outputs {
     ToMemory memory;
     bool memory_answer_valid;
     MemoryAnswer memory_answer;
+    LoadStoreOutputs load_store;
     MacOutputs macs[ETHERNET_PORTS];
 };
 

@@ -64,13 +64,14 @@ class Verilation : public Rtl
         top_.now_i = now;
         top_.dma_ready_i = in.dma_ready;
 
-        top_.mmio_valid_i = in.mmio_valid && !in.mmio.to_memory;
+        top_.mmio_valid_i = in.mmio_valid && !in.mmio.to_memory && !in.mmio.to_windows;
         top_.mmio_write_i = in.mmio.write;
         top_.mmio_whole_line_i = in.mmio.whole_line;
         top_.mmio_address_i = in.mmio.address & BAR_MASK;
         std::memcpy(top_.mmio_data_i.data(), in.mmio.data.data(), LINE_BYTES);
 
         drive_memory(in);
+        drive_load_store(in);
 
         top_.completion_valid_i = in.completion_valid;
         top_.completion_last_i = in.completion.last;
@@ -92,6 +93,7 @@ class Verilation : public Rtl
         out.mmio_read = top_.mmio_read_o;
 
         sample_memory(out);
+        sample_load_store(out);
 
         out.dma_valid = top_.dma_valid_o;
         if (out.dma_valid) {
@@ -184,6 +186,50 @@ class Verilation : public Rtl
         std::memcpy(memory.w.data.data(), top_.memory_w_data_o.data(), LINE_BYTES);
     }
 
+    static uint32_t pack(bool valid, const AxiBurst &burst)
+    {
+        if (!valid) return 0;
+        return 1U << 21 | burst.id << 13 | (burst.beats - 1) << 5 | burst.size << 2 | burst.kind;
+    }
+
+    void drive_load_store(const Inputs &in)
+    {
+        top_.window_valid_i = in.mmio_valid && in.mmio.to_windows;
+        top_.window_address_i = (in.mmio.address & WINDOWS_MASK) / 8;
+        top_.window_strobes_i = in.mmio.strobes;
+
+        const LoadStoreInputs &axi = in.load_store;
+        top_.load_ar_i = pack(axi.ar_valid, axi.ar);
+        top_.load_araddr_i = axi.ar.address & LOAD_STORE_MASK;
+        top_.load_rready_i = axi.r_ready;
+        top_.store_aw_i = pack(axi.aw_valid, axi.aw);
+        top_.store_awaddr_i = axi.aw.address & LOAD_STORE_MASK;
+        top_.store_bready_i = axi.b_ready;
+        top_.store_wvalid_i = axi.w_valid;
+        if (!axi.w_valid) return;
+        top_.store_wstrb_i = axi.w.strobes;
+        std::memcpy(top_.store_wdata_i.data(), axi.w.data.data(), LINE_BYTES);
+    }
+
+    void sample_load_store(Outputs &out)
+    {
+        if (top_.window_valid_i) out.mmio_ready = true;
+        LoadStoreOutputs &axi = out.load_store;
+        axi.ar_ready = top_.load_arready_o;
+        axi.aw_ready = top_.store_awready_o;
+        axi.w_ready = top_.store_wready_o;
+        axi.b_valid = top_.store_bvalid_o;
+        axi.b = {top_.store_bid_o, static_cast<AxiResponse>(top_.store_bresp_o)};
+        axi.r_valid = top_.load_rvalid_o;
+        if (!axi.r_valid) return;
+        axi.r.id = top_.load_rid_o;
+        axi.r.response = static_cast<AxiResponse>(top_.load_rresp_o);
+        axi.r.last = top_.load_rlast_o;
+        std::memcpy(axi.r.data.data(), top_.load_rdata_o.data(), LINE_BYTES);
+    }
+
+    static constexpr uint32_t WINDOWS_MASK = (1 << 30) - 1;
+    static constexpr uint64_t LOAD_STORE_MASK = (1ULL << 46) - 1;
     static constexpr uint64_t MEMORY_MASK = (1ULL << 40) - 1;
     static constexpr uint32_t BAR_MASK = (1 << 23) - 1;
 

@@ -112,10 +112,15 @@ Region &Host::open_region(uint32_t key, const RegionOptions &options)
     return region;
 }
 
-Region &Host::add_region(const RegionOptions &options)
+uint32_t Host::unused_key()
 {
     uint32_t index = draw(unused_regions_);
-    return open_region(index + regions * static_cast<uint32_t>(random_.next()), options);
+    return index + regions * static_cast<uint32_t>(random_.next());
+}
+
+Region &Host::add_region(const RegionOptions &options)
+{
+    return open_region(unused_key(), options);
 }
 
 Region &Host::replace_region(const Region &old, const RegionOptions &options)

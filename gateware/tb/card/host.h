@@ -30,6 +30,8 @@ class Host
     Region &add_region(const RegionOptions &options = {});
     // A region with the same index as `old`, and another key.
     Region &replace_region(const Region &old, const RegionOptions &options = {});
+    // For a region that the test sets up itself.
+    uint32_t unused_key();
     void set_region(uint32_t key, const strata_nic_region_config &config);
 
     Queue &add_queue(const QueueOptions &options = {});
