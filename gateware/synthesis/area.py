@@ -10,6 +10,7 @@ from netlist import Netlist, Use
 
 ROOT = Path(__file__).resolve().parents[2]
 CORE = "nic_core"
+ALL_OPTIONS = 511
 # Each top's folders in gateware, whose sources.f are read in this order.
 TOPS = {
     CORE: ["rtl"],
@@ -29,7 +30,7 @@ TOPS = {
 # minimises delay and then spends any slack on area; a long wire delay makes that delay the levels.
 # Its last step, mfs, would save a little more area and may add a level.
 SCRIPT = """
-read_slang {lists} --top {top}
+read_slang {lists} -D NIC_OPTIONS={options} --top {top}
 scratchpad -set synth_xilinx.abc9.W 5000
 scratchpad -set abc9.verify 0
 scratchpad -set abc9.nomfs 1
@@ -37,16 +38,15 @@ synth_xilinx -family xcup -top {top} -flatten -noiopad -noclkbuf -nowidelut -nod
 """
 
 
-def synthesise(yosys: Path, folder: Path, top: str = CORE) -> Netlist:
+def synthesise(yosys: Path, folder: Path, top: str = CORE, options: int = ALL_OPTIONS) -> Netlist:
     """Takes minutes, so the result is kept for as long as nothing that made it has changed."""
     lists = [f"gateware/{name}/sources.f" for name in TOPS[top]]
-    script = SCRIPT.format(lists=" ".join(f"-f {name}" for name in lists), top=top)
+    script = SCRIPT.format(lists=" ".join(f"-f {name}" for name in lists), top=top, options=options)
     made_from = hashlib.sha256(script.encode() + subprocess.check_output([yosys, "-V"]))
     for name in lists:
         for source in (ROOT / name).read_text().split():
             made_from.update((ROOT / source).read_bytes())
-    if top != CORE:
-        folder /= top
+    folder /= f"{top}-{options}"
     result = folder / f"{made_from.hexdigest()[:16]}.json"
     if not result.exists():
         print(f"synthesising {top}, which can take minutes", file=sys.stderr)
@@ -55,7 +55,18 @@ def synthesise(yosys: Path, folder: Path, top: str = CORE) -> Netlist:
             old.unlink()
         partial, log = folder / "partial.json", folder / "yosys.log"
         script = "; ".join(script.strip().splitlines())
-        command = [str(yosys), "-qq", "-l", str(log), "-p", script, "-o", str(partial)]
+        command = [
+            str(yosys),
+            "-qq",
+            "-l",
+            str(log),
+            "-p",
+            script,
+            "-o",
+            str(partial),
+            "-w",
+            "Resizing cell port",
+        ]
         if subprocess.run(command, cwd=ROOT, check=False).returncode:
             sys.exit(f"Yosys failed; its whole output is in {log}")
         partial.rename(result)
@@ -82,15 +93,18 @@ def main() -> None:
     parser.add_argument(
         "--top", nargs="+", choices=TOPS, default=[CORE], help="several get one row each"
     )
+    parser.add_argument("--options", type=int, default=ALL_OPTIONS, help="the sum of those to keep")
     arguments = parser.parse_args()
     folder = ROOT / "build/synthesis"
     tops = {
-        top: synthesise(arguments.yosys, folder, top).use_by_block(arguments.depth)
+        top: synthesise(arguments.yosys, folder, top, arguments.options).use_by_block(
+            arguments.depth
+        )
         for top in arguments.top
     }
     if len(tops) == 1:
         ((top, blocks),) = tops.items()
-        subject = "The core in the reference configuration" if top == CORE else top
+        subject = f"The core with options {arguments.options}" if top == CORE else top
     else:
         blocks = {top: total_of(parts) for top, parts in tops.items()}
         subject = "Each module by itself"
