@@ -45,6 +45,8 @@ libstrata_la_SOURCES = \
 	src/core/batch.c \
 	src/core/batch.h \
 	src/core/call.h \
+	src/core/awaited.c \
+	src/core/awaited.h \
 	src/core/condition.c \
 	src/core/condition.h \
 	src/core/context.c \
@@ -57,6 +59,8 @@ libstrata_la_SOURCES = \
 	src/core/errands.h \
 	src/core/exchange.c \
 	src/core/exchange.h \
+	src/core/exhaustion.c \
+	src/core/exhaustion.h \
 	src/core/fam.c \
 	src/core/fam.h \
 	src/core/flat_lock.c \
@@ -86,12 +90,16 @@ libstrata_la_SOURCES = \
 	src/core/partitions.h \
 	src/core/persist.c \
 	src/core/persist.h \
+	src/core/reporter.c \
+	src/core/reporter.h \
 	src/core/route.c \
 	src/core/route.h \
 	src/core/space.c \
 	src/core/space.h \
 	src/core/space_attach.c \
 	src/core/space_create.c \
+	src/core/space_name.c \
+	src/core/space_name.h \
 	src/core/split.c \
 	src/core/split.h \
 	src/core/stall.c \
@@ -133,6 +141,8 @@ libstrata_la_SOURCES = \
 	transports/relay/window.h \
 	transports/relay/wire.h \
 	transports/transport.h
+
+include src/hangs/local.mk
 
 lib_LTLIBRARIES += libshmem.la
 libshmem_la_CFLAGS = $(LIBRARY_CFLAGS)

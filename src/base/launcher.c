@@ -97,6 +97,12 @@ bool strata_launcher_is_present(void)
     return job_mark() != 0 && (!is_claimed || strtol(pid, NULL, 10) == getpid());
 }
 
+bool strata_launcher_is_oshrun(void)
+{
+    const char *job = getenv("PMIX_NAMESPACE");
+    return job && strncmp(job, "strata-", strlen("strata-")) == 0;
+}
+
 static void claim_rank(void)
 {
     char owner[48];

@@ -16,6 +16,8 @@ struct strata_launch {
 /* False too in a program that a PE has started, although that inherits the PE's environment. */
 bool strata_launcher_is_present(void);
 
+bool strata_launcher_is_oshrun(void);
+
 struct strata_launch strata_launcher_connect(void);
 
 /* For shmem_finalize, after which the program may connect again; and for exit. */

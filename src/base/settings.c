@@ -21,8 +21,8 @@ struct setting {
 
 struct strata_settings strata_settings;
 
-static const struct strata_settings defaults = {.symmetric_size = STRATA_SETTING_UNSET,
-                                                .peer_timeout = 60};
+static const struct strata_settings defaults = {
+    .symmetric_size = STRATA_SETTING_UNSET, .warn_when_full = true, .peer_timeout = 60};
 
 static const struct setting table[] = {
     {"SYMMETRIC_SIZE", SIZE, &strata_settings.symmetric_size, "SIZE",
@@ -65,6 +65,8 @@ static const struct setting table[] = {
     {"INFO", FLAG, &strata_settings.info, "1", "Print this text and the job's heaps at start-up.",
      NULL},
     {"DEBUG", FLAG, &strata_settings.debug, "1", "Print what the library decides, and why.", NULL},
+    {"WARN_WHEN_FULL", FLAG, &strata_settings.warn_when_full, "0",
+     "Warn of the first allocation that does not fit in a space. Default: 1.", NULL},
     {"CC", ELSEWHERE, NULL, "COMMAND", "The compiler that oshcc runs.", NULL},
     {"CXX", ELSEWHERE, NULL, "COMMAND", "The compiler that oshc++ runs.", NULL},
     {"LAUNCHER", ELSEWHERE, NULL, "COMMAND", "The launcher that oshrun uses for several machines.",

@@ -26,6 +26,7 @@ struct strata_settings {
     bool version;
     bool info;
     bool debug;
+    bool warn_when_full;
     struct strata_text memory_kinds;
     struct strata_text profile;
     struct strata_text fam_pool;

@@ -17,6 +17,8 @@
 #define LONGEST_NAP_NS STRATA_MILLISECOND
 
 unsigned strata_wait_poll_mask;
+static uint64_t unshared_activity;
+uint64_t *strata_wait_activity = &unshared_activity;
 /* How long a wait has lasted when each phase ends. */
 static uint64_t spin_ns, yield_ns = YIELD_NS;
 static bool (*drive_network)(void);
@@ -76,17 +78,34 @@ static void sleep_for_work(const struct strata_wake_signal *signal, uint64_t wai
     }
 }
 
+static void begin(struct strata_wait *wait, uint64_t now)
+{
+    wait->began_ns = wait->checked_ns = now;
+    /* Seldom, or threads would fight over the line. */
+    if (now - __atomic_load_n(strata_wait_activity, __ATOMIC_RELAXED) > 10 * STRATA_MILLISECOND)
+        __atomic_store_n(strata_wait_activity, now, __ATOMIC_RELAXED);
+}
+
+static bool is_due(struct strata_wait *wait, uint64_t now)
+{
+    if (wait->checked_ns == 0) begin(wait, now);
+    if (now - wait->checked_ns < STRATA_WAIT_CHECK_NS) return false;
+    wait->checked_ns = now;
+    wait->checks++;
+    return true;
+}
+
+bool strata_wait_is_due(struct strata_wait *wait)
+{
+    return is_due(wait, strata_now_ns());
+}
+
 bool strata_wait_slowly(struct strata_wait *wait, const struct strata_wake_signal *signal)
 {
     if (wait->checked_ns == 0) run_prelude();
     bool found_work = drive_network && drive_network();
     uint64_t now = strata_now_ns();
-    if (wait->checked_ns == 0) wait->began_ns = wait->checked_ns = now;
-    if (now - wait->checked_ns >= STRATA_WAIT_CHECK_NS) {
-        wait->checked_ns = now;
-        wait->checks++;
-        return true;
-    }
+    if (is_due(wait, now)) return true;
     if (found_work) {
         wait->began_ns = now;
         return false;

@@ -28,6 +28,9 @@ struct strata_wake_signal {
 /* Polls between looks at the clock, less one. */
 extern unsigned strata_wait_poll_mask STRATA_HIDDEN;
 
+/* About when a wait last began. The report on a hung job tells a busy PE by it. */
+extern uint64_t *strata_wait_activity STRATA_HIDDEN;
+
 /* `may_spin` is false during start-up and with more PEs than cores, where spinning would starve the
  * PE being waited for. `progress`, if any, drives the network and says whether it found work. */
 void strata_wait_configure(bool may_spin, bool (*progress)(void));
@@ -39,6 +42,9 @@ void strata_wait_follow_setting(void);
 void strata_wait_set_prelude(void (*prelude)(void));
 
 bool strata_wait_slowly(struct strata_wait *wait, const struct strata_wake_signal *signal);
+
+/* What strata_wait_step returns, for a wait that sleeps in a way of its own. */
+bool strata_wait_is_due(struct strata_wait *wait);
 
 /* For a test routine that found nothing: the program is likely to be polling. */
 void strata_wait_once(void);

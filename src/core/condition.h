@@ -38,6 +38,13 @@ size_t strata_condition_some(struct strata_condition condition, const struct str
 bool strata_condition_check(const char *routine, const void *variables, size_t size,
                             int comparison);
 
+/* For a variable that does not meet its condition: after a test, and ten times a second in a wait.
+ * They take the fields apart, so that the caller need not keep the condition in memory. */
+void strata_condition_missed(const void *variable, uint64_t value, size_t width, bool is_signed,
+                             int comparison);
+void strata_condition_stalled(const void *variable, uint64_t value, size_t width, bool is_signed,
+                              int comparison, const struct strata_wait *wait);
+
 /* Pairs with the release of whatever signalled: a fence, an atomic or a transport. */
 STRATA_INLINE uint64_t strata_condition_load(struct strata_condition condition,
                                              const void *variable)
@@ -76,8 +83,13 @@ STRATA_INLINE bool strata_condition_test(struct strata_condition condition, cons
                                          uint64_t value)
 {
     condition = strata_condition_checked(condition, variable);
-    return strata_stall_poll(
-        strata_condition_holds(condition, strata_condition_load(condition, variable), value));
+    if (!strata_condition_holds(condition, strata_condition_load(condition, variable), value)) {
+        strata_condition_missed(variable, value, condition.width, condition.is_signed,
+                                condition.comparison);
+        return false;
+    }
+    strata_stall_pass_test();
+    return true;
 }
 
 /* The first polls of a wait, with no call and so no stack frame between the store that ends it and
@@ -106,7 +118,9 @@ STRATA_INLINE uint64_t strata_condition_await(struct strata_condition condition,
     for (;;) {
         uint64_t found = strata_condition_load(condition, variable);
         if (strata_condition_holds(condition, found, value)) return found;
-        if (strata_wait_step(&wait, NULL)) strata_stall_note(&wait);
+        if (strata_wait_step(&wait, NULL))
+            strata_condition_stalled(variable, value, condition.width, condition.is_signed,
+                                     condition.comparison, &wait);
     }
 }
 

@@ -4,6 +4,7 @@
 #include "base/system.h"
 #include "core/errands.h"
 #include "core/nodes.h"
+#include "hangs/board.h"
 #include "transports/shm/arena.h"
 #include "transports/shm/slices.h"
 
@@ -15,6 +16,7 @@ _Static_assert(1 << (STRATA_TREE_RADIX_BITS * STRATA_TREE_LEVELS) >= STRATA_MAX_
 struct strata_mailboxes strata_mailboxes;
 struct strata_region *strata_control;
 static size_t block_size;
+static size_t board_offset;
 
 static int doublings(int count)
 {
@@ -36,8 +38,9 @@ static size_t lay_out(void)
     block_size =
         sizeof(struct strata_team_block) + (size_t)boxes->count * sizeof(struct strata_cell);
     size_t errands = strata_job.node_count > 1 ? strata_errands_bytes() : 0;
-    return strata_align_up(strata_control_block_place(STRATA_BLOCKS).offset + errands,
-                           strata_system_page_size());
+    board_offset = strata_align_up(strata_control_block_place(STRATA_BLOCKS).offset + errands,
+                                   strata_system_page_size());
+    return board_offset + STRATA_BOARD_BYTES;
 }
 
 static bool open_arena(size_t fixed_size, struct strata_reason *why)
@@ -91,6 +94,11 @@ struct strata_place strata_control_block_place(int block)
 struct strata_control_header *strata_control_header(int pe)
 {
     return (struct strata_control_header *)strata_region_slice(strata_control, pe);
+}
+
+struct strata_board *strata_control_board(int pe)
+{
+    return (struct strata_board *)(strata_region_slice(strata_control, pe) + board_offset);
 }
 
 struct strata_team_block *strata_control_block(int pe, int block)

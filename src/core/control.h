@@ -1,5 +1,5 @@
 /* The library's own symmetric memory. Each PE has a header, and a numbered block for each of its
- * teams, and then its trays for errands. Pages are committed as they come into use. */
+ * teams, its trays for errands, and its notice board. Pages are committed as they come into use. */
 #ifndef STRATA_CORE_CONTROL_H
 #define STRATA_CORE_CONTROL_H
 
@@ -77,7 +77,8 @@ void strata_control_close(void);
 
 struct strata_place strata_control_block_place(int block);
 
-/* These two are for PEs of this node. */
+/* These three are for PEs of this node. */
+struct strata_board *strata_control_board(int pe);
 struct strata_control_header *strata_control_header(int pe);
 struct strata_team_block *strata_control_block(int pe, int block);
 

@@ -7,6 +7,7 @@
 #include "base/wait.h"
 #include "core/control.h"
 #include "core/incoherent.h"
+#include "hangs/notice.h"
 
 #include <shmem/spaces.h>
 
@@ -193,7 +194,7 @@ uint64_t strata_errand_run(struct strata_errand *errand)
     /* Pairs with the transport's delivery of the signal. */
     for (struct strata_wait wait = {0};
          __atomic_load_n(&tray->answers, __ATOMIC_ACQUIRE) == answers;)
-        if (!serve()) strata_wait_step(&wait, NULL);
+        if (!serve() && strata_wait_step(&wait, NULL)) strata_notice_network();
     uint64_t answer = tray->answer;
     pthread_mutex_unlock(lock);
     errand->text.size = 0;

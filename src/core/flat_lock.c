@@ -2,6 +2,7 @@
  * The last PE to leave sets both to 0. */
 #include "core/flat_lock.h"
 
+#include "core/awaited.h"
 #include "core/stall.h"
 
 #define ONE_TICKET (UINT64_C(1) << 32)
@@ -40,7 +41,10 @@ void strata_flat_lock_set(const char *routine, struct strata_place lock)
                      (void *)(lock.region->extent.base + lock.offset));
     uint32_t ticket = (uint32_t)(word / ONE_TICKET);
     for (struct strata_wait wait = {0}; (uint32_t)word != ticket;) {
-        if (strata_wait_step(&wait, NULL)) strata_stall_note(&wait);
+        if (strata_wait_step(&wait, NULL)) {
+            strata_awaited_lock((struct strata_long_wait){wait.checks, false}, lock, -1);
+            strata_stall_note(&wait);
+        }
         word = look(&route);
     }
 }

@@ -3,6 +3,7 @@
 
 #include "core/context.h"
 #include "core/exchange.h"
+#include "core/exhaustion.h"
 #include "core/incoherent.h"
 #include "core/persist.h"
 
@@ -22,17 +23,6 @@ static void barrier_during(const char *routine, const struct shmem_space *space,
 static void barrier(const char *routine, const struct shmem_space *space)
 {
     barrier_during(routine, space, (struct strata_task){0});
-}
-
-static void explain_full(const char *routine, struct shmem_space *space, size_t size)
-{
-    strata_refuse(
-        strata_space_error(),
-        "%s does not fit in a space of %s whose largest free block is %s; free some or %s",
-        STRATA_SIZE(size), STRATA_SIZE(space->allocator.capacity),
-        STRATA_SIZE(strata_allocator_largest_free(&space->allocator)),
-        space == strata_default_space ? "raise SHMEM_SYMMETRIC_SIZE" : "make the space larger");
-    strata_debug("%s: %s", routine, strata_space_error()->text);
 }
 
 /* A core dump holds the slice as far as it has ever been allocated. */
@@ -106,7 +96,7 @@ static void take(void *argument)
     pthread_mutex_lock(&space->allocator_lock);
     size_t offset = strata_allocator_take(&space->allocator, request->size, request->alignment);
     if (offset == STRATA_NO_OFFSET) {
-        explain_full(request->routine, space, request->size);
+        strata_exhaustion_explain(request->routine, space, request->size, request->alignment);
     } else {
         note_reach(space, offset + request->size);
         request->address = space->region->extent.base + offset;
@@ -125,6 +115,16 @@ static void release(void *argument)
     pthread_mutex_unlock(&space->allocator_lock);
 }
 
+/* A warning must be out before the barrier lets another PE end the job. Only the collective calls
+ * change a space that has barriers, so this needs no lock. */
+static bool may_fail(const struct request *request)
+{
+    const struct shmem_space *space = request->space;
+    return !(space->config.flags & SHMEM_SPACE_NO_SYNC) &&
+           strata_sum(request->size, request->alignment) >
+               strata_allocator_largest_free(&space->allocator);
+}
+
 void *strata_heap_allocate(const char *routine, struct shmem_space *space, size_t size,
                            size_t alignment, enum strata_contents contents)
 {
@@ -134,14 +134,15 @@ void *strata_heap_allocate(const char *routine, struct shmem_space *space, size_
         if (!strata_space_reserve_record(space, strata_space_error())) return NULL;
     }
     struct request request = {routine, space, size, alignment, NULL};
-    if (contents != STRATA_ZEROED) {
+    if (contents != STRATA_ZEROED && !may_fail(&request)) {
         barrier_during(routine, space, (struct strata_task){take, &request});
         return request.address;
     }
     take(&request);
-    if (request.address) fill(space, request.address, NULL, size);
+    bool is_zeroed = request.address && contents == STRATA_ZEROED;
+    if (is_zeroed) fill(space, request.address, NULL, size);
     barrier(routine, space);
-    if (request.address && !fills_blocks(space)) flush(space, request.address, size);
+    if (is_zeroed && !fills_blocks(space)) flush(space, request.address, size);
     return request.address;
 }
 
@@ -203,7 +204,7 @@ void *strata_heap_resize(const char *routine, struct shmem_space *space, void *a
         note_reach(space, offset + size);
         move_root(space, strata_extent_offset(extent, address), old.size, offset, size);
     } else {
-        explain_full(routine, space, size);
+        strata_exhaustion_explain(routine, space, size, alignment);
     }
     size_t copied = moved && moved != address ? strata_min(old.size, size) : 0;
     if (copied != 0) fill(space, moved, address, copied);

@@ -8,14 +8,17 @@
 #include "core/context.h"
 #include "core/ending.h"
 #include "core/exchange.h"
+#include "core/exhaustion.h"
 #include "core/globals.h"
 #include "core/info.h"
 #include "core/memory_errors.h"
 #include "core/network.h"
 #include "core/nodes.h"
 #include "core/partitions.h"
+#include "core/reporter.h"
 #include "core/stall.h"
 #include "core/watch.h"
+#include "hangs/notice.h"
 #include "spaces/kinds.h"
 
 #include <shmem/setup.h>
@@ -60,10 +63,13 @@ static void after_fork_in_child(void)
 
 static void depart(enum strata_departure manner)
 {
+    strata_notice_phase(STRATA_PHASE_FINISHING);
     peers_are_gone = strata_stall_depart(manner, exit_status);
     strata_watch_conclude();
     if (peers_are_gone) strata_network_retire();
     has_departed = true;
+    /* Later exit handlers are the program's. */
+    if (manner != STRATA_BY_FINALIZE) strata_notice_phase(STRATA_PHASE_RUNNING);
 }
 
 /* Other threads and later exit handlers may still use the library, so this frees nothing. A PE that
@@ -72,6 +78,7 @@ static void on_program_exit(int status, void *unused)
 {
     (void)unused;
     exit_status = status;
+    if (status != 0 && getpid() == own_pid) strata_exhaustion_recall();
     if (strata_job.state != STRATA_RUNNING) return;
     if (status != 0 && !ends_implicitly) {
         strata_watch_interrupt(false, status);
@@ -142,6 +149,7 @@ static void bring_up(void)
 {
     int program_threads = strata_system_thread_count();
     strata_globals_prepare();
+    strata_reporter_open();
     strata_wait_configure(false, NULL);
     strata_messages.end_job = strata_launcher_abort;
     const struct strata_launch launch = strata_launcher_connect();
@@ -155,6 +163,7 @@ static void bring_up(void)
     strata_messages.debug = strata_settings.debug;
 
     strata_control_open();
+    strata_reporter_join_node();
     strata_ending_open();
     strata_network_open(&launch);
     strata_teams_open();
@@ -174,6 +183,7 @@ static void bring_up(void)
     }
     strata_team_sync(strata_world);
     strata_wait_follow_setting();
+    strata_notice_phase(STRATA_PHASE_RUNNING);
     __atomic_store_n(&strata_job.state, STRATA_RUNNING, __ATOMIC_RELEASE);
 }
 
@@ -190,10 +200,12 @@ static void take_down(void)
     strata_teams_close();
     strata_ending_close();
     strata_network_close();
+    strata_reporter_leave_node();
     strata_control_close();
     strata_kinds_forget();
     strata_nodes_forget();
     strata_launcher_release();
+    strata_reporter_close();
     has_departed = peers_are_gone = ends_implicitly = false;
 }
 

@@ -3,6 +3,7 @@
  * successor and says whether its turn has come. A PE is named by its number plus one. */
 #include "core/lock.h"
 
+#include "core/awaited.h"
 #include "core/context.h"
 #include "core/flat_lock.h"
 #include "core/incoherent.h"
@@ -72,6 +73,8 @@ static void await_turn(const struct lock *lock, int predecessor)
     struct strata_wait wait = {0};
     while (!((signal.seen = read_link(lock)) & GRANTED)) {
         if (!strata_wait_step(&wait, is_woken ? &signal : NULL)) continue;
+        strata_awaited_lock((struct strata_long_wait){wait.checks, false}, lock->place,
+                            predecessor);
         strata_stall_note(&wait);
         if (strata_stall_has_departed(predecessor) && !(read_link(lock) & GRANTED))
             strata_stall_abandoned(lock->routine, predecessor);
@@ -107,10 +110,17 @@ void strata_lock_set(const char *routine, long *address)
 bool strata_lock_try(const char *routine, long *address)
 {
     const struct lock lock = open_lock(routine, address);
-    if (lock.place.region->is_flat)
-        return strata_stall_poll(strata_flat_lock_try(routine, lock.place));
-    return strata_stall_poll(update(&lock, TAIL, lock.home, STRATA_COMPARE_SWAP, own_name(), 0) ==
-                             0);
+    bool is_flat = lock.place.region->is_flat;
+    uint32_t last =
+        is_flat ? 0 : update(&lock, TAIL, lock.home, STRATA_COMPARE_SWAP, own_name(), 0);
+    if (is_flat ? strata_flat_lock_try(routine, lock.place) : last == 0) {
+        strata_stall_pass_test();
+        return true;
+    }
+    unsigned checks = strata_stall_fail_test();
+    if (checks != 0)
+        strata_awaited_lock((struct strata_long_wait){checks, true}, lock.place, (int)last - 1);
+    return false;
 }
 
 void strata_lock_clear(const char *routine, long *address)
@@ -131,8 +141,11 @@ void strata_lock_clear(const char *routine, long *address)
             strata_fatal(routine, "the lock at %p is not set; clear it once", (void *)address);
         /* Unless this PE was last, one has joined the queue and is about to say so. */
         struct strata_wait wait = {0};
-        while (last != own_name() && (successor = read_link(&lock) & ~GRANTED) == 0)
-            if (strata_wait_step(&wait, NULL)) strata_stall_note(&wait);
+        while (last != own_name() && (successor = read_link(&lock) & ~GRANTED) == 0) {
+            if (!strata_wait_step(&wait, NULL)) continue;
+            strata_awaited_successor((struct strata_long_wait){wait.checks, false}, lock.place);
+            strata_stall_note(&wait);
+        }
     }
     if (strata_place_is_incoherent(lock.place))
         update(&lock, LINK, strata_job.pe, STRATA_SWAP, 0, 0);

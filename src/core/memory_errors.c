@@ -3,7 +3,7 @@
 #include "core/memory_errors.h"
 
 #include "core/fam.h"
-#include "core/partitions.h"
+#include "core/space_name.h"
 
 #include <numaif.h>
 #include <signal.h>
@@ -33,22 +33,6 @@ static bool locate(const void *address, struct location *at)
         at->offset = (uintptr_t)address - (uintptr_t)region->slices[i];
     }
     return at->offset < region->extent.size;
-}
-
-static void name_space(const struct shmem_space *space, struct strata_reason *name)
-{
-    int id = 0;
-    while (id < SHMEM_MAX_PARTITIONS && strata_partition_space(id) != space)
-        id++;
-    if (space == strata_default_space)
-        strata_refuse(name, "the default heap");
-    else if (id < SHMEM_MAX_PARTITIONS)
-        strata_refuse(name, "partition %d", id);
-    else if (space->config.name)
-        strata_refuse(name, "the space \"%s\"", space->config.name);
-    else
-        strata_refuse(name, "the %s space with handle %p", STRATA_SIZE(space->config.size),
-                      (const void *)space);
 }
 
 /* The page is gone and cannot be asked, but a slice's policy is kept with the node's file. */
@@ -86,8 +70,7 @@ static void name_device(const struct location *at, void *address, struct strata_
 
 static _Noreturn void report(const struct location *at, const siginfo_t *info)
 {
-    struct strata_reason space, device;
-    name_space(at->space, &space);
+    struct strata_reason space = strata_space_name_here(at->space), device;
     name_device(at, info->si_addr, &device);
     const char *cause = "the memory is no longer there; see the kernel's log";
     if (info->si_code == BUS_MCEERR_AR || info->si_code == BUS_MCEERR_AO)

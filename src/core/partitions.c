@@ -14,6 +14,7 @@
 
 static struct strata_partition partitions[SHMEM_MAX_PARTITIONS];
 static struct shmem_space *spaces[SHMEM_MAX_PARTITIONS];
+static int sized_by_default; /* an ID, or -1 */
 /* The last entry is for every ID that is out of range. */
 static bool warned[SHMEM_MAX_PARTITIONS + 1];
 
@@ -27,6 +28,7 @@ static int size_default_heap(void)
     int id = partitions[0].config.size != 0 ? 0 : 1;
     struct strata_partition *heap = &partitions[id];
     size_t setting = strata_settings.symmetric_size;
+    size_t own_size = heap->config.size;
     if (heap->config.size == 0) heap->variable = strata_text_of("SHMEM_SYMMETRIC_SIZE");
     if (setting != STRATA_SETTING_UNSET)
         heap->config.size = strata_max(heap->config.size, strata_max(setting, 1));
@@ -34,6 +36,7 @@ static int size_default_heap(void)
         heap->config.size = strata_job.network && strata_job.network->pins_memory
                                 ? DEFAULT_PINNED_HEAP_SIZE
                                 : DEFAULT_HEAP_SIZE;
+    sized_by_default = heap->config.size > own_size ? id : -1;
     return id;
 }
 
@@ -93,6 +96,18 @@ static bool is_id(int id)
 struct shmem_space *strata_partition_space(int id)
 {
     return is_id(id) ? spaces[id] : NULL;
+}
+
+int strata_partition_id(const struct shmem_space *space)
+{
+    for (int id = 0; id < SHMEM_MAX_PARTITIONS; id++)
+        if (spaces[id] == space) return id;
+    return -1;
+}
+
+bool strata_partition_has_default_size(int id)
+{
+    return id == sized_by_default;
 }
 
 struct shmem_space *strata_partition_for_allocation(const char *routine, int id)

@@ -16,4 +16,10 @@ void strata_partitions_close(void);
 struct shmem_space *strata_partition_space(int id);
 struct shmem_space *strata_partition_for_allocation(const char *routine, int id);
 
+/* The lowest ID of a space, or -1 if it is no partition. */
+int strata_partition_id(const struct shmem_space *space);
+
+/* Whether SHMEM_SYMMETRIC_SIZE or its default sets the size, and not the partition's variable. */
+bool strata_partition_has_default_size(int id);
+
 #endif

@@ -3,6 +3,7 @@
 #include "core/stall.h"
 
 #include "base/system.h"
+#include "core/awaited.h"
 #include "core/context.h"
 #include "core/errands.h"
 #include "core/exchange.h"
@@ -19,6 +20,8 @@
 /* Tests that fail this often count as a wait. */
 enum { TESTS_PER_LOOK = 64 };
 #define LONGEST_LOOK_NS (20 * STRATA_MILLISECOND)
+/* A report counts slower loops too, up to this time between tests. */
+#define LONGEST_LAPSE_NS STRATA_SECOND
 
 /* This many checks after a sample, a PE has tested its condition since all were sampled. */
 enum { CHECKS_TO_BE_SURE = 3 };
@@ -65,21 +68,25 @@ void strata_stall_note(const struct strata_wait *wait)
     show_stall(wait->checks, strata_system_thread_count() - strata_job.library_threads > 1);
 }
 
-bool strata_stall_poll(bool succeeded)
+/* This thread's run of failed tests. */
+static _Thread_local struct {
+    unsigned failures;
+    uint64_t looked_ns; /* 0 after a success */
+    bool is_tight;      /* so the clock is read only at a look */
+    uint64_t lap_ns;    /* as looked_ns, whatever has succeeded */
+    unsigned checks, notices;
+    uint64_t checked_ns, noticed_ns;
+} loop __attribute__((tls_model("initial-exec")));
+
+void strata_stall_pass_test(void)
 {
-    static _Thread_local struct {
-        unsigned failures;
-        unsigned checks;
-        uint64_t looked_ns;
-        uint64_t checked_ns;
-    } loop __attribute__((tls_model("initial-exec")));
-    if (succeeded) {
-        loop.looked_ns = 0;
-        return true;
-    }
-    strata_wait_once();
-    if (++loop.failures % TESTS_PER_LOOK != 0) return false;
-    uint64_t now = strata_now_ns();
+    loop.looked_ns = 0;
+}
+
+/* Only a tight loop can be taken as blocked. */
+static void look_for_stall(uint64_t now)
+{
+    loop.is_tight = now - loop.lap_ns <= LONGEST_LOOK_NS;
     if (now - loop.looked_ns > LONGEST_LOOK_NS) {
         loop.checks = 0;
         loop.checked_ns = now;
@@ -87,8 +94,24 @@ bool strata_stall_poll(bool succeeded)
         loop.checked_ns = now;
         show_stall(++loop.checks, true);
     }
-    loop.looked_ns = strata_now_ns();
-    return false;
+    loop.looked_ns = loop.lap_ns = strata_now_ns();
+}
+
+unsigned strata_stall_fail_test(void)
+{
+    strata_wait_once();
+    bool is_look = ++loop.failures % TESTS_PER_LOOK == 0;
+    if (!is_look && loop.is_tight) return 0;
+    uint64_t now = strata_now_ns();
+    if (loop.looked_ns == 0 || now - loop.noticed_ns > LONGEST_LAPSE_NS) {
+        loop.looked_ns = 1;
+        loop.notices = 0;
+        loop.noticed_ns = now;
+    }
+    if (is_look) look_for_stall(now);
+    if (now - loop.noticed_ns < STRATA_WAIT_CHECK_NS) return 0;
+    loop.noticed_ns = now;
+    return ++loop.notices;
 }
 
 bool strata_stall_has_departed(int pe)
@@ -170,6 +193,7 @@ static int likeliest_culprit(void)
 
 bool strata_stall_in_collective(const struct shmem_team *team, const struct strata_wait *wait)
 {
+    strata_awaited_team(team, wait->checks);
     if (team != strata_closing_team) {
         strata_stall_note(wait);
         return true;

@@ -11,9 +11,10 @@
 void strata_stall_note(const struct strata_wait *wait);
 bool strata_stall_in_collective(const struct shmem_team *team, const struct strata_wait *wait);
 
-/* Call this with the result of a test routine, which it returns. A tight loop of failures is a
- * wait. */
-bool strata_stall_poll(bool succeeded);
+/* A test routine calls one of these, since a loop of failures is a wait. About ten times a second
+ * the second returns how often it has done so in this loop, and otherwise 0. */
+void strata_stall_pass_test(void);
+unsigned strata_stall_fail_test(void);
 
 /* Whatever a departed PE sent has arrived. So test the condition once more, then give up. */
 bool strata_stall_has_departed(int pe);

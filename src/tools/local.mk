@@ -17,12 +17,15 @@ src_tools_oshcc_oshc___CPPFLAGS = $(wrapper_cppflags) -DSTRATA_COMPILER='"$(CXX)
 
 src_tools_oshrun_oshrun_SOURCES = $(tool_sources) \
 	src/tools/oshrun/binding.c src/tools/oshrun/binding.h \
+	src/tools/oshrun/boards.c src/tools/oshrun/boards.h \
 	src/tools/oshrun/descendants.c src/tools/oshrun/descendants.h \
+	src/tools/oshrun/errors.c src/tools/oshrun/errors.h \
 	src/tools/oshrun/escort.c src/tools/oshrun/escort.h \
 	src/tools/oshrun/front.c src/tools/oshrun/front.h \
 	src/tools/oshrun/gate.c src/tools/oshrun/gate.h \
 	src/tools/oshrun/handover.c src/tools/oshrun/handover.h \
 	src/tools/oshrun/hosts.c src/tools/oshrun/hosts.h \
+	src/tools/oshrun/inquiry.c src/tools/oshrun/inquiry.h \
 	src/tools/oshrun/job.c src/tools/oshrun/job.h \
 	src/tools/oshrun/job_info.c src/tools/oshrun/job_info.h \
 	src/tools/oshrun/main.c \
@@ -32,11 +35,12 @@ src_tools_oshrun_oshrun_SOURCES = $(tool_sources) \
 	src/tools/oshrun/program.c src/tools/oshrun/program.h \
 	src/tools/oshrun/relay.c src/tools/oshrun/relay.h \
 	src/tools/oshrun/server.c src/tools/oshrun/server.h \
+	src/tools/oshrun/slurm.c src/tools/oshrun/slurm.h \
 	src/tools/oshrun/spawn.c src/tools/oshrun/spawn.h \
 	src/tools/oshrun/supervisor.c src/tools/oshrun/supervisor.h \
 	src/tools/oshrun/system.c src/tools/oshrun/system.h
 src_tools_oshrun_oshrun_CPPFLAGS = $(AM_CPPFLAGS) $(PMIX_CFLAGS) $(HWLOC_CFLAGS)
-src_tools_oshrun_oshrun_LDADD = $(PMIX_LIBS) $(HWLOC_LIBS)
+src_tools_oshrun_oshrun_LDADD = libstrata.la $(PMIX_LIBS) $(HWLOC_LIBS)
 
 pkgconfigdir = $(libdir)/pkgconfig
 cmakepackagedir = $(libdir)/cmake/StrataSHMEM

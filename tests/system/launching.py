@@ -1,10 +1,12 @@
 """Helpers for tests that watch a job while it runs."""
 
 import contextlib
+import fcntl
 import os
 import select
 import signal
 import subprocess
+import termios
 import time
 from pathlib import Path
 
@@ -28,6 +30,23 @@ def started(*arguments, env=None, **options):
         finally:
             if job.poll() is None:
                 os.killpg(job.pid, signal.SIGKILL)
+
+
+@contextlib.contextmanager
+def on_terminal(*arguments):
+    """Runs oshrun as the foreground job of a new terminal, and gives the keyboard's side."""
+    keyboard, terminal = os.openpty()
+    with started(
+        *arguments,
+        stdin=terminal,
+        stdout=terminal,
+        stderr=terminal,
+        env={"TERM": "dumb"},
+        preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+    ) as job:
+        yield job, keyboard
+    os.close(terminal)
+    os.close(keyboard)
 
 
 def read_until(descriptor, ending):

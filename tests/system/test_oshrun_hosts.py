@@ -43,7 +43,18 @@ def test_translation_for_open_mpi(hand_over, launcher, tag):
     result = hand_over(*EVERY_OPTION.split(), "./app", "-x", "two words", launchers=[launcher])
     assert words(result) == [
         *[launcher, "-np", "3", "--host", "a:2,b:1", "--bind-to", "core:overload-allowed", *tag],
-        *["--timeout", "91", *ROOT, "-x", "A", "./app", "-x", "two words"],
+        *[
+            "--timeout",
+            "121",
+            *ROOT,
+            "-x",
+            "A",
+            "-x",
+            "STRATA_ESCORTED",
+            "./app",
+            "-x",
+            "two words",
+        ],
     ]
 
 
@@ -51,7 +62,7 @@ def test_translation_for_slurm(hand_over):
     assert words(hand_over(*EVERY_OPTION.split(), "./app", launchers=["srun"])) == [
         *["srun", "--mpi=pmix", "--ntasks=3", "--distribution=arbitrary", "--nodelist=a,a,b"],
         *["--export=ALL", "--input=0", "--kill-on-bad-exit=1", "--cpu-bind=cores", "--label"],
-        *["--time=2", "./app"],
+        *["--time=3", "./app"],
     ]
 
 
@@ -61,7 +72,7 @@ def test_every_setting_is_exported(hand_over):
     command = words(hand_over("--host", "a", *options, "app", env=env))
     exported = {command[i + 1] for i, word in enumerate(command) if word == "-x"}
     from_options = {"SHMEM_TRANSPORT", "SHMEM_CHECK", "SHMEM_PROFILE"}
-    assert exported == {"SHMEM_SYMMETRIC_PARTITION1", "SMA_DEBUG"} | from_options
+    assert exported == {"SHMEM_SYMMETRIC_PARTITION1", "SMA_DEBUG", "STRATA_ESCORTED"} | from_options
 
 
 def test_choice_of_launcher(hand_over):

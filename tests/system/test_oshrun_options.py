@@ -109,10 +109,10 @@ def test_program_that_cannot_run_draws_one_message(tmp_path, name, status, compl
     refused(oshrun(8, name, cwd=tmp_path), status, name, complaint)
 
 
-def test_pe_starts_as_the_program_would_alone():
+def test_pe_starts_as_the_program_would_alone_but_for_sigquit():
     probe = "grep -E 'Sig(Blk|Ign)' /proc/self/status; ulimit -Sn; ls /proc/self/fd"
     setup = 'trap "" HUP; ulimit -Sn 500; exec 7</dev/null; exec "$@"'
-    alone = succeeded(run(["sh", "-c", setup, "-", "sh", "-c", probe]))
+    alone = succeeded(run(["sh", "-c", f'trap "" QUIT; {setup}', "-", "sh", "-c", probe]))
     job = succeeded(run(["sh", "-c", setup, "-", OSHRUN, "-np", 2, "sh", "-c", probe]))
     assert sorted(job.stdout.splitlines()) == sorted(alone.stdout.splitlines() * 2)
 

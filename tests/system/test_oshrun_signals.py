@@ -40,7 +40,10 @@ def test_first_failure_wins_and_others_may_have_their_say():
 def test_timeout_kills_pes_that_ignore_sigterm():
     result = oshrun(2, "--timeout", "0.2s", "sh", "-c", FAMILY, timeout=30)
     assert result.returncode == 124
-    assert result.stderr == "oshrun: the job was still running after 0.2 s (--timeout)\n"
+    assert result.stderr.splitlines() == [
+        "oshrun: the job was still running after 0.2 s (--timeout)",
+        "oshrun: PEs 0-1 have not called shmem_init",
+    ]
     assert all_gone(result.stdout.split())
 
 

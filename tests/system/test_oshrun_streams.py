@@ -1,16 +1,13 @@
 """Standard input, output and error under oshrun."""
 
-import fcntl
 import os
 import random
 import shutil
 import signal
 import subprocess
-import termios
-from contextlib import contextmanager
 
 import pytest
-from launching import PATIENCE, finish, read_lines, read_until, started
+from launching import PATIENCE, finish, on_terminal, read_lines, read_until, started
 
 from harness import OSHRUN, oshrun, run, succeeded
 
@@ -127,23 +124,6 @@ def test_failure_spares_the_callers_own_filter():
     result = shell("""exec "$0" -np 2 sh -c 'echo last; exit 3' > >(sleep 0.5; cat)""")
     assert result.returncode == 3
     assert "last\n" in result.stdout
-
-
-@contextmanager
-def on_terminal(*arguments):
-    """Runs oshrun as the foreground job of a new terminal, and gives the keyboard's side."""
-    keyboard, terminal = os.openpty()
-    with started(
-        *arguments,
-        stdin=terminal,
-        stdout=terminal,
-        stderr=terminal,
-        env={"TERM": "dumb"},
-        preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
-    ) as job:
-        yield job, keyboard
-    os.close(terminal)
-    os.close(keyboard)
 
 
 def test_pe_0_reads_the_terminal():

@@ -8,6 +8,7 @@ tests_unit_unit_SOURCES = \
 	tests/unit/allocator.c \
 	tests/unit/copy.c \
 	tests/unit/group.c \
+	tests/unit/hang_report.c \
 	tests/unit/lookup.c \
 	tests/unit/main.c \
 	tests/unit/mock_fabric.c \

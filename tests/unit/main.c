@@ -6,10 +6,15 @@ int main(void)
     static const struct {
         const char *name;
         void (*add)(TCase *tests);
-    } suites[] = {{"allocator", add_allocator_tests},   {"copy", add_copy_tests},
-                  {"group", add_group_tests},           {"lookup", add_lookup_tests},
-                  {"partitions", add_partitions_tests}, {"pool", add_pool_tests},
-                  {"relay", add_relay_tests},           {"text", add_text_tests}};
+    } suites[] = {{"allocator", add_allocator_tests},
+                  {"copy", add_copy_tests},
+                  {"group", add_group_tests},
+                  {"hang_report", add_hang_report_tests},
+                  {"lookup", add_lookup_tests},
+                  {"partitions", add_partitions_tests},
+                  {"pool", add_pool_tests},
+                  {"relay", add_relay_tests},
+                  {"text", add_text_tests}};
     SRunner *runner = srunner_create(NULL);
     for (size_t i = 0; i < STRATA_COUNT(suites); i++) {
         Suite *suite = suite_create(suites[i].name);

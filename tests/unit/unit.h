@@ -9,6 +9,7 @@
 void add_allocator_tests(TCase *tests);
 void add_copy_tests(TCase *tests);
 void add_group_tests(TCase *tests);
+void add_hang_report_tests(TCase *tests);
 void add_lookup_tests(TCase *tests);
 void add_partitions_tests(TCase *tests);
 void add_pool_tests(TCase *tests);

@@ -1,6 +1,7 @@
 /* The only code that rings a doorbell. */
 #include "transports/fpga/queue.h"
 
+#include "hangs/notice.h"
 #include "transports/fpga/card.h"
 #include "transports/fpga/failure.h"
 
@@ -89,6 +90,7 @@ bool strata_fpga_wait_step(struct fpga_wait *wait)
 
     int error = 0;
     if (wait->shares_queue) pthread_mutex_unlock(&queue->lock);
+    if (sleeps && strata_wait_is_due(&wait->polling)) strata_notice_network();
     if (sleeps)
         error = device->ops->sleep(device, &queue->granted, wait->status.completed,
                                    next_sleep_ns(wait));

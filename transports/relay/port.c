@@ -1,6 +1,7 @@
 /* Operations come in slabs, so that a fabric which wants registered buffers registers few. */
 #include "transports/relay/port.h"
 
+#include "hangs/notice.h"
 #include "transports/relay/background.h"
 #include "transports/relay/link.h"
 
@@ -130,7 +131,7 @@ void strata_port_pause(struct relay_port *port, struct strata_wait *wait)
 {
     own_port = port->number;
     pthread_mutex_unlock(&port->lock);
-    strata_wait_step(wait, NULL);
+    if (strata_wait_step(wait, NULL)) strata_notice_network();
     pthread_mutex_lock(&port->lock);
 }
 

@@ -39,6 +39,13 @@ static pid_t parent_of(pid_t id)
     return (pid_t)strtol(after_name + skipped, NULL, 10);
 }
 
+bool strata_descendants_include(pid_t id)
+{
+    while (id > 1 && (id = parent_of(id)) != getpid())
+        continue;
+    return id == getpid();
+}
+
 static size_t list_processes(struct process **list)
 {
     size_t count = 0, capacity = 0;

@@ -1,16 +1,20 @@
 /* A PE's message is the only news of a lost host that gets past the launcher, so the launcher's
- * standard error comes through here, unchanged. */
+ * standard error comes through here. So do the answers when the PEs are asked what they wait for,
+ * which must happen before a timeout ends them; hence the timeout is kept here too. */
 #include "tools/oshrun/escort.h"
 
 #include "tools/common/tool.h"
 #include "tools/oshrun/descendants.h"
+#include "tools/oshrun/errors.h"
+#include "tools/oshrun/inquiry.h"
+#include "tools/oshrun/slurm.h"
 #include "tools/oshrun/system.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -18,6 +22,8 @@
 
 /* Enough for the launcher to end the PEs that it can reach. */
 #define PATIENCE_SECONDS 3.0
+/* The same for a job that is in good order, however large. */
+#define ENDING_SECONDS 20.0
 
 #define PE_LOST_A_HOST "*strata: PE [0-9]*PE [0-9]* on *; check that host and the network*"
 /* PRRTE 3.0 says this, ends the job, and returns 0. */
@@ -29,6 +35,11 @@ static struct {
     bool is_host_lost;
     double deadline;
 } news = {.deadline = INFINITY};
+
+static struct {
+    enum { COUNTING, REPORTING, ENDING } stage;
+    double deadline;
+} timeout;
 
 static void read_news(const char *text, size_t size)
 {
@@ -46,21 +57,6 @@ static void read_news(const char *text, size_t size)
     }
 }
 
-/* The launcher may have made the file non-blocking, through its standard output. */
-static void write_errors(const char *text, size_t size)
-{
-    while (size > 0) {
-        ssize_t written = write(STDERR_FILENO, text, size);
-        if (written < 0 && errno != EAGAIN) return;
-        if (written < 0) {
-            poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, -1);
-            continue;
-        }
-        text += written;
-        size -= (size_t)written;
-    }
-}
-
 /* Returns whether there was anything to pass on. */
 static bool pass_errors(struct pollfd *errors)
 {
@@ -69,7 +65,7 @@ static bool pass_errors(struct pollfd *errors)
     if (size == 0) errors->fd = -1;
     if (size <= 0) return false;
     read_news(text, (size_t)size);
-    write_errors(text, (size_t)size);
+    strata_errors_pass(text, (size_t)size);
     return true;
 }
 
@@ -77,8 +73,10 @@ static bool pass_errors(struct pollfd *errors)
 static void pass_signals(int signals, pid_t launcher)
 {
     for (struct signalfd_siginfo signal; read(signals, &signal, sizeof signal) > 0;)
-        if (signal.ssi_signo != SIGCHLD &&
-            (signal.ssi_code != SI_KERNEL || signal.ssi_signo == SIGHUP))
+        if (signal.ssi_signo == SIGQUIT)
+            strata_inquiry_request();
+        else if (signal.ssi_signo != SIGCHLD &&
+                 (signal.ssi_code != SI_KERNEL || signal.ssi_signo == SIGHUP))
             kill(launcher, (int)signal.ssi_signo);
 }
 
@@ -89,8 +87,53 @@ static bool has_ended(pid_t launcher, int *status)
     return false;
 }
 
-static _Noreturn void escort(pid_t launcher, int errors, int signals)
+static void say(char *lines)
 {
+    if (lines) strata_errors_insert(lines);
+    free(lines);
+}
+
+/* Time in Slurm's queue does not count. */
+static double time_left(const struct strata_escort *job)
+{
+    if (!job->is_under_slurm) return 0;
+    double age = strata_slurm_step_age();
+    return age < 0 ? (job->timeout > 1 ? job->timeout : 1) : job->timeout - age;
+}
+
+static void keep_time(const struct strata_escort *job, pid_t launcher)
+{
+    if (timeout.stage == REPORTING && !strata_inquiry_is_pending()) {
+        kill(launcher, SIGTERM);
+        timeout.stage = ENDING;
+        timeout.deadline = strata_now() + ENDING_SECONDS;
+    }
+    if (strata_now() < timeout.deadline) return;
+    if (timeout.stage == ENDING) {
+        strata_descendants_destroy();
+        _exit(STRATA_EXIT_TIMEOUT);
+    }
+    double left = time_left(job);
+    timeout.deadline = left > 0 ? strata_now() + left : INFINITY;
+    if (left > 0) return;
+    say(strata_format("%s: the job was still running after %g s (--timeout)\n", strata_tool_name,
+                      job->timeout));
+    strata_inquiry_request();
+    timeout.stage = REPORTING;
+}
+
+static int milliseconds_to_wait(void)
+{
+    double deadline = news.deadline < timeout.deadline ? news.deadline : timeout.deadline;
+    if (strata_inquiry_deadline() < deadline) deadline = strata_inquiry_deadline();
+    return strata_milliseconds_until(deadline);
+}
+
+static _Noreturn void escort(const struct strata_escort *job, pid_t launcher, int errors,
+                             int signals)
+{
+    strata_inquiry_open(job->pes, job->is_under_slurm);
+    timeout.deadline = job->timeout > 0 ? strata_now() + job->timeout : INFINITY;
     struct pollfd events[] = {{errors, POLLIN, 0}, {signals, POLLIN, 0}};
     int status;
     while (!has_ended(launcher, &status)) {
@@ -99,19 +142,23 @@ static _Noreturn void escort(pid_t launcher, int errors, int signals)
             strata_die(STRATA_EXIT_FAILURE,
                        "the launcher was still waiting for the lost host, and has been ended");
         }
-        poll(events, 2, strata_milliseconds_until(news.deadline));
+        poll(events, 2, milliseconds_to_wait());
         pass_errors(&events[0]);
         pass_signals(signals, launcher);
+        say(strata_inquiry_advance());
+        keep_time(job, launcher);
     }
     while (pass_errors(&events[0]))
         continue;
+    strata_errors_finish();
     /* An ssh to the lost host would hold the job's output open. */
     if (news.is_host_lost) strata_descendants_destroy();
+    if (timeout.stage != COUNTING) _exit(STRATA_EXIT_TIMEOUT);
     if (WIFSIGNALED(status)) _exit(STRATA_EXIT_SIGNAL_BASE + WTERMSIG(status));
     _exit(status == 0 && news.is_host_lost ? STRATA_EXIT_FAILURE : WEXITSTATUS(status));
 }
 
-void strata_escort_split(void)
+void strata_escort_split(const struct strata_escort *job)
 {
     static const int taken[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT,
                                 SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
@@ -131,7 +178,7 @@ void strata_escort_split(void)
     pid_t parent = getpid(), launcher = strata_must(fork(), "start the launcher");
     if (launcher > 0) {
         close(errors[1]);
-        escort(launcher, errors[0], signals);
+        escort(job, launcher, errors[0], signals);
     }
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(STRATA_EXIT_FAILURE);

@@ -11,11 +11,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A signal that the caller ignores, as nohup does, stays ignored. */
+/* A signal that the caller ignores, as nohup does, stays ignored. SIGQUIT is ignored by us, and
+ * Linux keeps an ignored signal that is blocked. */
 static void add_forwarded_signals(sigset_t *set)
 {
-    static const int forwarded[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
-                                    SIGUSR1, SIGUSR2, SIGALRM, SIGTSTP};
+    static const int forwarded[] = {SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGTSTP};
+    sigaddset(set, SIGQUIT);
     for (size_t i = 0; i < sizeof forwarded / sizeof *forwarded; i++) {
         struct sigaction action;
         sigaction(forwarded[i], NULL, &action);

@@ -1,6 +1,7 @@
 /* Translates oshrun's options for prterun, mpirun or srun, and starts that launcher. */
 #include "tools/oshrun/handover.h"
 
+#include "hangs/sighting.h"
 #include "tools/oshrun/escort.h"
 #include "tools/oshrun/hosts.h"
 #include "tools/oshrun/program.h"
@@ -15,6 +16,9 @@
 
 /* Holds the id of a process that has handed over, to catch a launcher that is oshrun again. */
 #define HANDED_OVER "STRATA_HANDED_OVER"
+
+/* oshrun keeps the timeout. The launcher's comes this much later, in case oshrun cannot. */
+enum { BACKSTOP_SECONDS = 30 };
 
 enum dialect { PRTERUN, MPIRUN, SRUN, DIALECTS };
 static const char *const launchers[DIALECTS] = {"prterun", "mpirun", "srun"};
@@ -63,17 +67,18 @@ static char *list_hosts(const struct strata_hosts *hosts, bool with_counts)
     return text;
 }
 
-static long whole_seconds(double seconds)
+static long backstop(double seconds)
 {
     long whole = (long)seconds;
-    return whole + ((double)whole < seconds);
+    return whole + ((double)whole < seconds) + BACKSTOP_SECONDS;
 }
 
 static bool must_reach_pes(const char *name, const struct strata_options *options)
 {
     for (size_t i = 0; i < options->exported.count; i++)
         if (strcmp(name, options->exported.items[i]) == 0) return true;
-    return strata_starts_with(name, "SHMEM_") || strata_starts_with(name, "SMA_");
+    return strata_starts_with(name, "SHMEM_") || strata_starts_with(name, "SMA_") ||
+           strcmp(name, STRATA_ESCORTED_VARIABLE) == 0;
 }
 
 /* By name only: values stay out of process listings, and need no quoting. */
@@ -86,6 +91,16 @@ static void add_exports(struct strata_words *command, const struct strata_option
         else
             free(name);
     }
+}
+
+/* Open MPI passes on only a few signals unless it is given more. */
+static void have_signal_forwarded(const char *variable)
+{
+    const char *others = getenv(variable);
+    if (others &&
+        (strstr(others, "URG") || strcmp(others, "none") == 0 || strcmp(others, "all") == 0))
+        return;
+    setenv(variable, others && *others ? strata_format("%s,SIGURG", others) : "SIGURG", 1);
 }
 
 static void translate_for_open_mpi(struct strata_words *command, enum dialect dialect,
@@ -107,9 +122,10 @@ static void translate_for_open_mpi(struct strata_words *command, enum dialect di
     if (options->tag_output && dialect == PRTERUN) ADD(command, "--output", "tag");
     if (options->tag_output && dialect == MPIRUN) ADD(command, "--tag-output");
     if (options->timeout > 0)
-        ADD(command, "--timeout", strata_format("%ld", whole_seconds(options->timeout)));
+        ADD(command, "--timeout", strata_format("%ld", backstop(options->timeout)));
     if (geteuid() == 0) ADD(command, "--allow-run-as-root");
     add_exports(command, options);
+    have_signal_forwarded("OMPI_MCA_ess_base_forward_signals");
 }
 
 static bool mentions(const struct strata_words *command, const char *option)
@@ -136,7 +152,7 @@ static void translate_for_slurm(struct strata_words *command, const struct strat
         ADD(command, "--cpu-bind=verbose");
     if (options->tag_output) ADD(command, "--label");
     if (options->timeout > 0) /* Slurm counts whole minutes */
-        ADD(command, strata_format("--time=%ld", (whole_seconds(options->timeout) + 59) / 60));
+        ADD(command, strata_format("--time=%ld", (backstop(options->timeout) + 59) / 60));
 }
 
 void strata_hand_over(const struct strata_options *options)
@@ -149,6 +165,7 @@ void strata_hand_over(const struct strata_options *options)
         strata_die(STRATA_EXIT_USAGE, "the launcher leads back to oshrun; set SHMEM_LAUNCHER to "
                                       "prterun, mpirun or srun");
 
+    setenv(STRATA_ESCORTED_VARIABLE, "1", 1);
     enum dialect dialect = dialect_of(&command);
     if (dialect == SRUN)
         translate_for_slurm(&command, options, &hosts);
@@ -156,7 +173,7 @@ void strata_hand_over(const struct strata_options *options)
         translate_for_open_mpi(&command, dialect, options, &hosts);
     strata_words_add_all(&command, options->program);
 
-    strata_escort_split();
+    strata_escort_split(&(struct strata_escort){hosts.pes, options->timeout, dialect == SRUN});
     setenv(HANDED_OVER, strata_format("%d", (int)getpid()), 1);
     execvp(command.items[0], command.items);
     strata_die(strata_exec_status(errno), "cannot run the launcher %s: %s; check SHMEM_LAUNCHER",

@@ -2,6 +2,7 @@
  * job's status, draws its one message, and starts its end. */
 #include "tools/oshrun/job.h"
 
+#include "tools/oshrun/boards.h"
 #include "tools/oshrun/descendants.h"
 #include "tools/oshrun/output.h"
 #include "tools/oshrun/system.h"
@@ -25,6 +26,7 @@ void strata_job_init(struct strata_job *job)
 
 void strata_job_note_start(struct strata_job *job, pid_t id)
 {
+    strata_boards_note_start(job->started, id);
     job->pes[job->started++].id = id;
     job->running++;
 }
@@ -46,6 +48,11 @@ void strata_job_end(struct strata_job *job, int status, double grace)
     note_status(job, status);
     job->is_settled = true;
     job->blame_at = INFINITY;
+    strata_job_cut_grace(job, grace);
+}
+
+void strata_job_cut_grace(struct strata_job *job, double grace)
+{
     /* After the user's signal, the rest keep their time to handle it. */
     if (job->stop_signal) return;
     bring_forward(&job->terminate_at, grace);
@@ -153,6 +160,7 @@ void strata_job_note_exit(struct strata_job *job, pid_t id, int wait_status)
     job->pes[pe].id = 0;
     job->pes[pe].has_exited = true;
     job->running--;
+    strata_boards_note_exit(pe, wait_status);
 
     /* An abort has either settled the job already, or been put down to a lost PE. */
     if (job->is_settled || (job->pes[pe].has_aborted && pe != job->lost_pe)) return;

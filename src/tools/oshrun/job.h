@@ -37,6 +37,9 @@ void strata_job_note_exit(struct strata_job *job, pid_t id, int wait_status);
 /* Settles the status, and sends SIGTERM after `grace` seconds and SIGKILL a little later. */
 void strata_job_end(struct strata_job *job, int status, double grace);
 
+/* Cuts the grace of a job that is ending to this many seconds from now. */
+void strata_job_cut_grace(struct strata_job *job, double grace);
+
 /* Notes that the PEs have a signal that should end them, and kills any that linger. */
 void strata_job_expect_stop(struct strata_job *job, int signal_number);
 

@@ -34,6 +34,9 @@ int main(int argc, char **argv)
 {
     static struct strata_launch launch;
     struct strata_options *options = &launch.options;
+    /* SIGQUIT asks for a report. Ctrl-\ sends it to every process of the job, and they all inherit
+     * this, whatever they are and however early it comes. A program can still set a handler. */
+    signal(SIGQUIT, SIG_IGN);
     open_standard_streams();
     strata_options_parse(options, argv + (argc > 0));
     if (options->hostfile || options->host_lists.count) strata_hand_over(options);

@@ -17,7 +17,7 @@ static const char help[] =
     "  --bind-to HOW        share: divide the cores among the PEs (default)\n"
     "                       core: one core each; none: do not bind\n"
     "  --report-bindings    print the processors of each PE\n"
-    "  --timeout SECONDS    end the job after this long, with status 124\n"
+    "  --timeout SECONDS    after this long, say what each PE waits for, and end the job\n"
     "  --check              stop at the first misuse of OpenSHMEM (sets SHMEM_CHECK)\n"
     "  --profile[=FILE]     report on traffic, time and memory (sets SHMEM_PROFILE)\n"
     "  --tag-output         start each line of output with its PE's number\n"
@@ -28,6 +28,7 @@ static const char help[] =
     "  -h, --help           print this text\n"
     "  -V, --version        print the version\n"
     "\n"
+    "SIGQUIT, or Ctrl-\\, prints what each PE waits for, and the job goes on.\n"
     "--oversubscribe and --allow-run-as-root are accepted, and never needed. See oshrun(1).\n";
 
 #define REFUSE(...) strata_die(STRATA_EXIT_USAGE, __VA_ARGS__)

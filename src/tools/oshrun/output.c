@@ -59,11 +59,16 @@ void strata_say(const char *format, ...)
     dprintf(messages, "%s: %s\n", strata_tool_name, message);
 }
 
+void strata_say_lines(const char *lines)
+{
+    dprintf(__atomic_load_n(&messages, __ATOMIC_RELAXED), "%s", lines);
+}
+
 int strata_output_finish(void)
 {
     for (int i = 0; i < relay_count; i++)
         strata_relay_finish(relays[i]);
-    messages = STDERR_FILENO;
+    __atomic_store_n(&messages, STDERR_FILENO, __ATOMIC_RELAXED);
     return done_event;
 }
 

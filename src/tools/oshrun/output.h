@@ -12,6 +12,9 @@ void strata_output_open(int pe, int *out, int *err);
 /* Prints one line on standard error, between the PEs' lines and without waiting for a reader. */
 void strata_say(const char *format, ...) STRATA_PRINTF(1);
 
+/* The same for finished lines, from any thread. */
+void strata_say_lines(const char *lines);
+
 /* To be called once the PEs have gone. The descriptor is readable when there may be news for
  * strata_output_is_written. */
 int strata_output_finish(void);

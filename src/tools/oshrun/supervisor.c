@@ -2,6 +2,7 @@
  * until no process is left. */
 #include "tools/oshrun/supervisor.h"
 
+#include "tools/oshrun/boards.h"
 #include "tools/oshrun/descendants.h"
 #include "tools/oshrun/job.h"
 #include "tools/oshrun/output.h"
@@ -21,11 +22,16 @@
 #define READER_GRACE 0.5
 #define DOUBLE_PRESS 1.0
 
+/* Seconds that a job which has timed out is kept for its report, and between looks at that. */
+#define REPORT_GRACE 20.0
+#define REPORT_POLL 0.02
+
 struct supervisor {
     const struct strata_launch *launch;
     struct strata_job job;
     int events;
     double timeout_at;
+    bool is_kept_for_report;
     bool must_hurry;        /* told to stop, so a stalled reader is not waited for */
     sigset_t sent_to_group; /* signals that reached us directly, and so reached the PEs too */
     double last_interrupt;
@@ -60,7 +66,7 @@ static void start_next_pe(struct supervisor *self)
 
 static bool asks_for_stop(int number)
 {
-    return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
+    return number == SIGINT || number == SIGTERM || number == SIGHUP;
 }
 
 static void expect_stop(struct supervisor *self, int number)
@@ -83,8 +89,10 @@ static void forward(struct supervisor *self, int number)
 {
     if (sigismember(&self->sent_to_group, number)) {
         sigdelset(&self->sent_to_group, number);
-    } else if (asks_for_stop(number) || number == SIGTSTP || number == SIGCONT) {
+    } else if (asks_for_stop(number) || number == SIGQUIT || number == SIGTSTP ||
+               number == SIGCONT) {
         if (asks_for_stop(number)) expect_stop(self, number);
+        if (number == SIGQUIT) strata_boards_report();
         strata_descendants_signal(number, 0); /* a wrapper script would not pass it on */
     } else {
         for (int pe = 0; pe < self->job.started && self->job.running > 0; pe++)
@@ -106,6 +114,8 @@ static void take_signals(struct supervisor *self)
         sigaddset(&self->sent_to_group, number);
         if (number == SIGINT && info.ssi_code == SI_KERNEL)
             note_keyboard_interrupt(self);
+        else if (number == SIGQUIT)
+            strata_boards_report();
         else if (asks_for_stop(number))
             expect_stop(self, number);
     }
@@ -139,7 +149,21 @@ static void check_timeout(struct supervisor *self)
     self->must_hurry = true;
     if (self->job.is_settled) return;
     strata_say("the job was still running after %g s (--timeout)", self->launch->options.timeout);
-    strata_job_end(&self->job, STRATA_EXIT_TIMEOUT, 0);
+    strata_job_end(&self->job, STRATA_EXIT_TIMEOUT, REPORT_GRACE);
+    strata_boards_report();
+    self->is_kept_for_report = true;
+}
+
+/* Returns the next deadline. */
+static double advance(struct supervisor *self)
+{
+    check_timeout(self);
+    if (self->is_kept_for_report && !strata_boards_are_reporting()) {
+        self->is_kept_for_report = false;
+        strata_job_cut_grace(&self->job, 0);
+    }
+    double deadline = strata_job_advance(&self->job);
+    return self->is_kept_for_report ? strata_now() + REPORT_POLL : deadline;
 }
 
 static void wait_for_news(const struct supervisor *self, int source, double deadline)
@@ -163,8 +187,7 @@ static void run_processes(struct supervisor *self)
             if (!has_children) return;
             strata_job_end(job, 0, STRAGGLER_GRACE);
         }
-        check_timeout(self);
-        double deadline = strata_job_advance(job);
+        double deadline = advance(self);
         if (!has_pes_to_start(self)) wait_for_news(self, self->events, deadline);
     }
     strata_job_end(job, STRATA_EXIT_SIGNAL_BASE + (job->stop_signal ? job->stop_signal : SIGKILL),
@@ -201,6 +224,7 @@ int strata_supervise(const struct strata_launch *launch)
     };
     sigemptyset(&self.sent_to_group);
     strata_job_init(&self.job);
+    strata_boards_open(options->pes);
     self.events = strata_server_start(options->pes, launch->machine.topology);
     strata_output_start(options->pes, options->tag_output);
 
