@@ -17,6 +17,7 @@ EXTRA_DIST = LICENSE README.md dev pyproject.toml bench
 include include/local.mk
 include src/local.mk
 include src/profile/local.mk
+include src/check/local.mk
 include spaces/local.mk
 include spaces/pool/local.mk
 include transports/shm/local.mk

@@ -61,6 +61,8 @@ libstrata_la_SOURCES = \
 	src/core/exchange.h \
 	src/core/exhaustion.c \
 	src/core/exhaustion.h \
+	src/core/extent_tree.c \
+	src/core/extent_tree.h \
 	src/core/fam.c \
 	src/core/fam.h \
 	src/core/flat_lock.c \

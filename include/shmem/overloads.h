@@ -14,9 +14,16 @@ extern "C++" {
 
 #define STRATA_SPREAD(...) __VA_ARGS__
 
+/* So that reports name the caller, and not this file, in a build without optimisation too. */
+#if defined(__GNUC__) && !defined(__OPTIMIZE__)
+#define STRATA_WRAPPER inline __attribute__((__always_inline__))
+#else
+#define STRATA_WRAPPER inline
+#endif
+
 /* shmem<suffix> calls shmem<N><suffix>. */
 #define STRATA_OVERLOAD(result, N, suffix, parameters, arguments) \
-    inline result shmem##suffix parameters { return shmem##N##suffix arguments; }
+    STRATA_WRAPPER result shmem##suffix parameters { return shmem##N##suffix arguments; }
 #define STRATA_CTX_OVERLOAD(result, N, suffix, parameters, arguments) \
     STRATA_OVERLOAD(result, N, suffix, parameters, arguments) \
     STRATA_OVERLOAD(result, _ctx##N, suffix, (shmem_ctx_t ctx, STRATA_SPREAD parameters), \
@@ -156,7 +163,7 @@ STRATA_OLD_STD_COMPLEX(double, _complexd, _prod_to_all)
 
 /* Through the new names, since existing programs use these on unsigned types too. */
 #define STRATA_RENAMED(result, name, new_name, parameters, arguments) \
-    inline STRATA_DEPRECATED result name parameters { return new_name arguments; }
+    STRATA_WRAPPER STRATA_DEPRECATED result name parameters { return new_name arguments; }
 #define STRATA_OLD_EXTENDED_AMOS(T, N, A) \
     STRATA_RENAMED(T, shmem_fetch, shmem_atomic_fetch, (const T *source, int pe), (source, pe)) \
     STRATA_RENAMED(void, shmem_set, shmem_atomic_set, (T *dest, T value, int pe), (dest, value, pe)) \

@@ -15,6 +15,7 @@ SHARED void *allocate(shmem_space_t space, struct request request)
     const char *routine = strata_note.routine;
     STRATA_WATCH(STRATA_CALL_ALLOCATE, .space = space, .size = request.size,
                  .arguments = {(long)request.alignment, request.hints});
+    if (watched.is_watched) request.size += watched.gap;
     /* Words that other PEs keep updating get cache lines of their own. */
     if (request.hints & (SHMEM_MALLOC_ATOMICS_REMOTE | SHMEM_MALLOC_SIGNAL_REMOTE)) {
         request.alignment = STRATA_CACHE_LINE;
@@ -28,6 +29,7 @@ SHARED void *resize(shmem_space_t space, void *block, size_t size)
 {
     const char *routine = strata_note.routine;
     STRATA_WATCH(STRATA_CALL_RESIZE, .space = space, .source = block, .size = size);
+    if (watched.is_watched) size += watched.gap;
     return watched.result =
                strata_heap_resize(routine, strata_space_of(routine, space), block, size);
 }

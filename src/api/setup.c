@@ -1,12 +1,13 @@
 /* Entry points that start, end and describe the library. */
 #include "api/define.h"
+#include "check/checker.h"
 #include "core/ending.h"
 #include "core/route.h"
 #include "core/watch.h"
 #include "profile/profile.h"
 
 /* The checker comes first, so that the other tools see only calls that it has passed. */
-static const struct strata_tool *const tools[] = {&strata_profiler, NULL};
+static const struct strata_tool *const tools[] = {&strata_checker, &strata_profiler, NULL};
 
 static void start(int thread_level, bool implicit_end)
 {

@@ -75,7 +75,7 @@ API(int, shmem_space_get_config, (shmem_space_t space, shmem_space_config_t *con
 API(int, shmem_space_create_ctx,
     (shmem_team_t team, shmem_space_t space, long options, shmem_ctx_t *ctx))
 {
-    WATCH(STRATA_CALL_CTX_CREATE, .team = team, .space = space, .arguments = {options});
+    WATCH(STRATA_CALL_CTX_CREATE, .team = team, .space = space, .arguments = {options, true});
     struct shmem_team *members = strata_team_of(ROUTINE, team);
     strata_space_of(ROUTINE, space);
     *ctx = members ? strata_ctx_create(members, options, strata_space_error()) : SHMEM_CTX_INVALID;

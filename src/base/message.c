@@ -60,7 +60,11 @@ static _Noreturn void die(bool everywhere, const char *routine, const char *form
         funlockfile(stdout);
     }
     defer_to_first_reporter(everywhere);
-    say("", routine, format, arguments);
+    char call[LINE_LIMIT / 4] = "";
+    if (routine) snprintf(call, sizeof call / 2, "%s", routine);
+    if (routine && strata_messages.name_caller)
+        strata_messages.name_caller(call + strlen(call), sizeof call / 2);
+    say("", routine ? call : NULL, format, arguments);
     if (strata_messages.end_job) strata_messages.end_job(strata_messages.failure_status);
     _exit(strata_messages.failure_status);
 }

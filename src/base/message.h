@@ -35,6 +35,8 @@ struct strata_messages {
     int failure_status;
     uint32_t *first_error;       /* shared by a node's PEs, so that only one of them speaks */
     void (*end_job)(int status); /* NULL: just exit */
+    /* If set, it gives what follows the routine's name in a fatal error. */
+    void (*name_caller)(char *text, size_t size);
 };
 extern struct strata_messages strata_messages;
 

@@ -67,6 +67,8 @@ static const struct setting table[] = {
     {"DEBUG", FLAG, &strata_settings.debug, "1", "Print what the library decides, and why.", NULL},
     {"WARN_WHEN_FULL", FLAG, &strata_settings.warn_when_full, "0",
      "Warn of the first allocation that does not fit in a space. Default: 1.", NULL},
+    {"CHECK", FLAG, &strata_settings.check, "1",
+     "Stop at the first call that breaks a rule, and list leaks, as oshrun --check does.", NULL},
     {"CC", ELSEWHERE, NULL, "COMMAND", "The compiler that oshcc runs.", NULL},
     {"CXX", ELSEWHERE, NULL, "COMMAND", "The compiler that oshc++ runs.", NULL},
     {"LAUNCHER", ELSEWHERE, NULL, "COMMAND", "The launcher that oshrun uses for several machines.",

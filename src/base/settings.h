@@ -27,6 +27,7 @@ struct strata_settings {
     bool info;
     bool debug;
     bool warn_when_full;
+    bool check;
     struct strata_text memory_kinds;
     struct strata_text profile;
     struct strata_text fam_pool;

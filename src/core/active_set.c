@@ -121,21 +121,17 @@ static struct strata_active_set make_team(const char *routine, const struct key 
     return (struct strata_active_set){team, is_kept};
 }
 
-struct strata_active_set strata_active_set_enter(const char *routine, int start, int log_stride,
-                                                 int size, long *sync_array)
+static int stride_of(int log_stride, int size)
 {
-    struct strata_place place =
-        strata_locate_own(routine, sync_array, sizeof *sync_array, STRATA_WRITE);
-    int stride = size == 1 ? 1 : log_stride >= 0 && log_stride < 31 ? 1 << log_stride : 0;
-    const struct key key = {start, stride, size, place.region->id, place.offset};
-    struct shmem_team *team = find_kept(&key);
-    if (team) {
-        team->routine = routine;
-        return (struct strata_active_set){team, true};
-    }
+    return size == 1 ? 1 : log_stride >= 0 && log_stride < 31 ? 1 << log_stride : 0;
+}
 
+struct strata_group strata_active_set_group(const char *routine, int start, int log_stride,
+                                            int size)
+{
     struct strata_group group;
-    if (!strata_group_subset(&strata_world->group, start, stride, size, &group))
+    if (!strata_group_subset(&strata_world->group, start, stride_of(log_stride, size), size,
+                             &group))
         strata_fatal(
             routine,
             "PE_start %d, logPE_stride %d and PE_size %d are out of range; the job has PEs 0 to %d",
@@ -145,6 +141,23 @@ struct strata_active_set strata_active_set_enter(const char *routine, int start,
                      "this PE is not in the active set of PE_start %d, logPE_stride %d and PE_size "
                      "%d; call the routine on members only",
                      start, log_stride, size);
+    return group;
+}
+
+struct strata_active_set strata_active_set_enter(const char *routine, int start, int log_stride,
+                                                 int size, long *sync_array)
+{
+    struct strata_place place =
+        strata_locate_own(routine, sync_array, sizeof *sync_array, STRATA_WRITE);
+    const struct key key = {start, stride_of(log_stride, size), size, place.region->id,
+                            place.offset};
+    struct shmem_team *team = find_kept(&key);
+    if (team) {
+        team->routine = routine;
+        return (struct strata_active_set){team, true};
+    }
+
+    const struct strata_group group = strata_active_set_group(routine, start, log_stride, size);
     return make_team(routine, &key, &group, place, sync_array);
 }
 

@@ -9,6 +9,10 @@ struct strata_active_set {
     bool is_kept;
 };
 
+/* Fatal unless the set is in range and this PE is in it. */
+struct strata_group strata_active_set_group(const char *routine, int start, int log_stride,
+                                            int size);
+
 /* Collective over the set. Every enter has its leave, after the operation. */
 struct strata_active_set strata_active_set_enter(const char *routine, int start, int log_stride,
                                                  int size, long *sync_array);

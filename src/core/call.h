@@ -57,7 +57,7 @@ enum strata_call_kind {
     STRATA_CALL_SPACE_DESTROY,
     STRATA_CALL_SPACE_PERSIST, /* source is the root, if the call sets one */
 
-    STRATA_CALL_CTX_CREATE,    /* team, space; arguments: options; result */
+    STRATA_CALL_CTX_CREATE,    /* team, space; arguments: options, is bound; result */
     STRATA_CALL_CTX_BIND,      /* ctx, space */
     STRATA_CALL_CTX_DESTROY,   /* ctx */
     STRATA_CALL_SESSION_START, /* ctx; arguments: options, mask; source is the configuration */
@@ -103,6 +103,7 @@ struct strata_call {
      */
     struct shmem_team *members;
 
+    size_t gap;        /* a tool may ask for this many unused bytes after a new block */
     uint64_t began_ns; /* for a tool that times calls */
     bool is_watched;
 };

@@ -2,6 +2,7 @@
  */
 #include "core/context.h"
 
+#include "core/call.h"
 #include "core/team.h"
 
 #include <pthread.h>
@@ -10,6 +11,8 @@
 #define KNOWN_OPTIONS                                                                     \
     (SHMEM_CTX_SERIALIZED | SHMEM_CTX_PRIVATE | SHMEM_CTX_NOSTORE | SHMEM_CTX_NO_GLOBAL | \
      SHMEM_CTX_FAM)
+
+enum { ROTATING_ENTRIES = 256 };
 
 struct shmem_ctx strata_default_ctx;
 
@@ -33,6 +36,11 @@ struct shmem_ctx *strata_ctx_require(const char *routine, shmem_ctx_t handle)
     if (!ctx)
         strata_fatal(routine, "the context is SHMEM_CTX_INVALID; check that creating it succeeded");
     return ctx;
+}
+
+int strata_ctx_index(shmem_ctx_t handle)
+{
+    return STRATA_IS_ENTRY(pool, handle) ? (int)(handle - pool) : -1;
 }
 
 int strata_ctx_check_pe(const char *routine, const struct shmem_ctx *ctx, int pe)
@@ -72,6 +80,20 @@ void strata_contexts_close(void)
     strata_batches_stop();
 }
 
+/* For a tool, going round puts off the reuse of a destroyed context's handle. */
+static size_t find_free(void)
+{
+    static size_t turn;
+    for (int tries = 0; strata_is_watching && tries < ROTATING_ENTRIES; tries++) {
+        size_t index = turn++ % ROTATING_ENTRIES;
+        if (!pool[index].team) return index;
+    }
+    size_t index = 0;
+    while (index < pool_used && pool[index].team)
+        index++;
+    return index;
+}
+
 struct shmem_ctx *strata_ctx_create(struct shmem_team *team, long options,
                                     struct strata_reason *why)
 {
@@ -81,9 +103,7 @@ struct shmem_ctx *strata_ctx_create(struct shmem_team *team, long options,
         return NULL;
     }
     pthread_mutex_lock(&pool_lock);
-    size_t index = 0;
-    while (index < pool_used && pool[index].team)
-        index++;
+    size_t index = find_free();
     struct shmem_ctx *ctx = index < STRATA_MAX_CONTEXTS ? &pool[index] : NULL;
     if (ctx) {
         set_up(ctx, team, options);

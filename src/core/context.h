@@ -50,6 +50,9 @@ struct shmem_ctx *strata_ctx_of(const char *routine, shmem_ctx_t handle);
 /* The same, and fatal for SHMEM_CTX_INVALID too. */
 struct shmem_ctx *strata_ctx_require(const char *routine, shmem_ctx_t handle);
 
+/* Below STRATA_MAX_CONTEXTS for a created context, live or not; -1 for any other handle. */
+int strata_ctx_index(shmem_ctx_t handle);
+
 /* Fatal unless `pe` is in the context's team. Returns its world number. */
 int strata_ctx_check_pe(const char *routine, const struct shmem_ctx *ctx, int pe);
 

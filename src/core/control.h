@@ -20,6 +20,8 @@ enum {
     STRATA_TREE_LEVELS = 3,
     STRATA_JUNCTION_WORDS = 3,
 
+    STRATA_CHECKERS_BOARD_BYTES = 48 << 10,
+
     STRATA_CELL_BYTES = 496,
     /* CPUs fetch lines in pairs. */
     STRATA_APART = 2 * STRATA_CACHE_LINE
@@ -38,6 +40,7 @@ struct strata_control_header {
     alignas(STRATA_APART) uint32_t sleepers; /* on this PE's locks and mailboxes */
     /* By block: the members on this node that have not released its team. */
     alignas(STRATA_APART) uint16_t holders[STRATA_BLOCKS];
+    alignas(STRATA_APART) char checkers_board[STRATA_CHECKERS_BOARD_BYTES]; /* see check/board.h */
 };
 
 /* Where up to eight subtrees meet. The contributions of a few, if each is one word, share the

@@ -1,7 +1,8 @@
-/* Blocks never overlap, so a search tree that calls overlapping extents equal finds them. */
+/* A tree of blocks and a tree of sites, under one lock that the threads' caches mostly avoid. */
 #include "core/ledger.h"
 
 #include "base/message.h"
+#include "core/extent_tree.h"
 
 #include <pthread.h>
 #include <search.h>
@@ -20,26 +21,11 @@ static int order(uintptr_t a, uintptr_t b)
     return (a > b) - (a < b);
 }
 
-static int by_place(const void *left, const void *right)
-{
-    const struct strata_extent *a = left, *b = right;
-    if (strata_extent_offset(a, b->base) < a->size || strata_extent_offset(b, a->base) < b->size)
-        return 0;
-    return order((uintptr_t)a->base, (uintptr_t)b->base);
-}
-
 static int by_origin(const void *left, const void *right)
 {
     const struct strata_origin *a = left, *b = right;
     return a->caller != b->caller ? order((uintptr_t)a->caller, (uintptr_t)b->caller)
                                   : order((uintptr_t)a->routine, (uintptr_t)b->routine);
-}
-
-static void insert(void *record, void **tree, int (*compare)(const void *, const void *))
-{
-    if (!tsearch(record, tree, compare))
-        strata_fatal(NULL, "no private memory is left to record an allocation; free some or raise "
-                           "ulimit -v");
 }
 
 static const struct strata_site *site_of(struct strata_origin origin)
@@ -48,20 +34,15 @@ static const struct strata_site *site_of(struct strata_origin origin)
     if (known) return *known;
     struct strata_site *site = strata_allocate(1, sizeof *site);
     *site = (struct strata_site){origin, site_count++};
-    insert(site, &sites, by_origin);
+    if (!tsearch(site, &sites, by_origin))
+        strata_fatal(
+            NULL, "no private memory is left for a tool's records; free some or raise ulimit -v");
     return site;
 }
 
-static struct strata_entry *overlapping(struct strata_extent range)
+static struct strata_entry *entry_at(const void *address)
 {
-    struct strata_entry **found = tfind(&range, &entries, by_place);
-    return found ? *found : NULL;
-}
-
-static void erase(struct strata_extent range)
-{
-    for (struct strata_entry *entry; (entry = overlapping(range)); free(entry))
-        tdelete(entry, &entries, by_place);
+    return strata_extent_tree_find(&entries, (struct strata_extent){(char *)address, 1});
 }
 
 static void begin_change(void)
@@ -93,7 +74,7 @@ bool strata_ledger_find(const void *address, struct strata_entry *found)
     }
 
     pthread_mutex_lock(&lock);
-    const struct strata_entry *entry = overlapping((struct strata_extent){(char *)address, 1});
+    const struct strata_entry *entry = entry_at(address);
     if (entry) {
         *found = cache.entries[cache.next] = *entry;
         cache.next = (cache.next + 1) % CACHED_ENTRIES;
@@ -127,8 +108,8 @@ void strata_ledger_add(struct strata_extent block, struct strata_origin origin)
     struct strata_entry *entry = strata_allocate(1, sizeof *entry);
     begin_change();
     *entry = (struct strata_entry){block, site_of(origin), NULL};
-    erase(block);
-    insert(entry, &entries, by_place);
+    strata_extent_tree_erase(&entries, block);
+    strata_extent_tree_add(&entries, entry);
     pthread_mutex_unlock(&lock);
 }
 
@@ -136,7 +117,7 @@ void strata_ledger_free(const void *address, struct strata_origin origin)
 {
     if (!address) return;
     begin_change();
-    struct strata_entry *entry = overlapping((struct strata_extent){(char *)address, 1});
+    struct strata_entry *entry = entry_at(address);
     if (entry && entry->extent.base == address && !entry->freed) entry->freed = site_of(origin);
     pthread_mutex_unlock(&lock);
 }
@@ -144,7 +125,7 @@ void strata_ledger_free(const void *address, struct strata_origin origin)
 void strata_ledger_forget(struct strata_extent range)
 {
     begin_change();
-    erase(range);
+    strata_extent_tree_erase(&entries, range);
     pthread_mutex_unlock(&lock);
 }
 

@@ -8,6 +8,7 @@
 #include "core/errands.h"
 #include "core/exchange.h"
 #include "core/persist.h"
+#include "core/watch.h"
 
 #include <stdlib.h>
 
@@ -194,6 +195,7 @@ static int likeliest_culprit(void)
 bool strata_stall_in_collective(const struct shmem_team *team, const struct strata_wait *wait)
 {
     strata_awaited_team(team, wait->checks);
+    strata_watch_stalled();
     if (team != strata_closing_team) {
         strata_stall_note(wait);
         return true;

@@ -1,12 +1,14 @@
 /* The pool of teams. Entry i uses this PE's control block i. */
 #include "core/team.h"
 
+#include "core/call.h"
 #include "core/context.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 
 enum { WORLD, NODE, CLOSING, PREDEFINED };
+enum { ROTATING_ENTRIES = 64 };
 
 static struct shmem_team pool[STRATA_BLOCKS];
 static int pool_used;
@@ -59,13 +61,25 @@ static bool is_free(const struct shmem_team *team)
     return team->references == 0 && __atomic_load_n(own_holders(team), __ATOMIC_ACQUIRE) == 0;
 }
 
+/* For a tool, going round puts off the reuse of a destroyed team's handle. */
+static int find_free(void)
+{
+    static unsigned turn;
+    for (int tries = 0; strata_is_watching && tries < ROTATING_ENTRIES; tries++) {
+        int index = PREDEFINED + (int)(turn++ % ROTATING_ENTRIES);
+        if (is_free(&pool[index])) return index;
+    }
+    int index = PREDEFINED;
+    while (index < STRATA_BLOCKS && !is_free(&pool[index]))
+        index++;
+    return index;
+}
+
 struct shmem_team *strata_team_begin(const struct strata_group *group, bool with_handle)
 {
     struct shmem_team *team = NULL;
     pthread_mutex_lock(&pool_lock);
-    int index = PREDEFINED;
-    while (index < STRATA_BLOCKS && !is_free(&pool[index]))
-        index++;
+    int index = find_free();
     if (index < STRATA_BLOCKS && !(with_handle && handle_count == STRATA_MAX_TEAMS)) {
         team = &pool[index];
         *team = (struct shmem_team){.references = 1, .has_handle = with_handle};
@@ -172,6 +186,11 @@ struct shmem_team *strata_team_of(const char *routine, shmem_team_t handle)
     if (handle != SHMEM_TEAM_INVALID && !(STRATA_IS_ENTRY(pool, handle) && handle->has_handle))
         strata_fatal(routine, "the team is destroyed or was never created; pass a live one");
     return handle;
+}
+
+int strata_team_index(const struct shmem_team *team)
+{
+    return STRATA_IS_ENTRY(pool, team) ? (int)(team - pool) : -1;
 }
 
 shmem_team_t strata_team_handle(struct shmem_team *team)

@@ -41,6 +41,9 @@ void strata_teams_close(void);
 struct shmem_team *strata_team_of(const char *routine, shmem_team_t handle);
 shmem_team_t strata_team_handle(struct shmem_team *team);
 
+/* Below STRATA_BLOCKS for a team that exists or did; -1 for any other pointer. */
+int strata_team_index(const struct shmem_team *team);
+
 /* Creating takes two steps, between which the members tell each other their blocks. A team that
  * others may have heard of is released; one that failed before that is abandoned. */
 struct shmem_team *strata_team_begin(const struct strata_group *group, bool with_handle);

@@ -54,6 +54,12 @@ void strata_watch_interrupt(bool is_global_exit, int status)
         if (active[i]->interrupt) active[i]->interrupt(is_global_exit, status);
 }
 
+void strata_watch_stalled(void)
+{
+    for (size_t i = 0; i < active_count; i++)
+        if (active[i]->stalled) active[i]->stalled();
+}
+
 void strata_watch_conclude(void)
 {
     for (size_t i = 0; i < active_count; i++)
@@ -82,6 +88,17 @@ static void record_departures(const struct strata_call *call)
     if (space && !space->is_partition) strata_ledger_forget(space->region->extent);
 }
 
+/* A named space may come with the blocks of an earlier job. */
+static void record_inheritance(const struct shmem_space *space, struct strata_origin origin)
+{
+    struct strata_allocation block = {0};
+    for (size_t i = 0, offset = 0; i < space->allocator.count; i++) {
+        offset = strata_allocator_next(&space->allocator, offset + block.size, &block);
+        strata_ledger_add((struct strata_extent){space->region->extent.base + offset, block.size},
+                          origin);
+    }
+}
+
 static void record_arrivals(const struct strata_call *call)
 {
     if (!call->result) return;
@@ -90,6 +107,7 @@ static void record_arrivals(const struct strata_call *call)
         strata_ledger_add((struct strata_extent){call->result, call->size}, call->origin);
     if (call->kind == STRATA_CALL_SPACE_CREATE || call->kind == STRATA_CALL_SPACE_ATTACH)
         close_to_fast_paths(strata_space_of(call->origin.routine, call->result)->region);
+    if (call->kind == STRATA_CALL_SPACE_CREATE) record_inheritance(call->result, call->origin);
 }
 
 void strata_watch_enter(struct strata_call *call)

@@ -18,6 +18,8 @@ struct strata_tool {
     /* This PE is about to end the job by itself, with shmem_global_exit or a failing exit. The
      * others are still running, and may be doing the same. */
     void (*interrupt)(bool is_global_exit, int status);
+    /* Ten times a second, on a thread that waits in a collective. */
+    void (*stalled)(void);
     /* Every PE has come to the end, by shmem_finalize or by exiting, and everything still works. It
      * may run collectives on `everyone`. This can come twice, if an exit handler uses the library.
      */
@@ -32,6 +34,7 @@ void strata_watch_open(const struct strata_tool *const *tools);
 void strata_watch_close(void);
 
 void strata_watch_interrupt(bool is_global_exit, int status);
+void strata_watch_stalled(void);
 void strata_watch_conclude(void);
 
 /* The world number of a transfer's target; -1 if the call moves nothing. Like the next, it is fatal

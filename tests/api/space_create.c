@@ -96,6 +96,7 @@ static void refuse(const char *what, shmem_space_config_t config)
 {
     describe("%s, on every member", what);
     check_refused(config);
+    if (is_checked()) return;
     describe("%s, on one member", what);
     check_refused(owners.me == owners.size - 1 ? config : plain);
 }
@@ -130,7 +131,7 @@ static void test_refusals(void)
 
 static void test_disagreement(void)
 {
-    if (owners.size == 1) return;
+    if (owners.size == 1 || is_checked()) return;
     for (int odd_one = 0; odd_one < owners.size; odd_one += owners.size - 1) {
         bool differs = owners.me == odd_one;
         describe("member %d disagrees", odd_one);

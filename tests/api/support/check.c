@@ -87,6 +87,11 @@ void check_equal_at(const char *file, int line, const char *text, long long actu
     count_check();
 }
 
+bool is_checked(void)
+{
+    return getenv("SHMEM_CHECK") != NULL;
+}
+
 bool tests_fam(void)
 {
     const char *kind = getenv("STRATA_TEST_KIND");

@@ -43,6 +43,9 @@ void check_equal_at(const char *file, int line, const char *text, long long actu
 /* With $STRATA_TEST_KIND set to fam, the tests' spaces are in $SHMEM_FAM_POOL. */
 bool tests_fam(void);
 
+/* With $SHMEM_CHECK set, mistakes that a routine would refuse end the job instead. */
+bool is_checked(void);
+
 /* Around direct accesses, as a pool with software coherence requires. */
 #define PUBLISH(object) shmemx_space_publish(&(object), sizeof(object))
 #define FRESH(object) (shmemx_space_refresh(&(object), sizeof(object)), (object))

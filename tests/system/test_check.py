@@ -1,0 +1,86 @@
+"""Checked mode names each fault in one line, and leaves a correct program alone."""
+
+import re
+
+import pytest
+
+from api.programs import THREADS, Program
+from harness import BUILD, TRANSPORTS, oshrun, run, succeeded
+from system.check_faults import FAULTS, FILES, MEMORY, assert_is_found, build, pattern
+
+CHECK = {"SHMEM_CHECK": "1"}
+
+
+@pytest.mark.parametrize("case", FAULTS)
+def test_fault(program, case):
+    assert_is_found(program, case)
+
+
+@pytest.mark.parametrize("case", ["put_after_free", "malloc_size", "two_teams"])
+@pytest.mark.parametrize("transport", TRANSPORTS)
+def test_fault_between_nodes(program, transport, case):
+    assert_is_found(program, case, "--transport", transport, "--virtual-nodes", 2)
+
+
+@pytest.mark.parametrize("file", FILES)
+def test_what_only_looks_wrong_draws_no_complaint(program, file):
+    assert succeeded(oshrun(4, "--check", build(program, file), "correct")).stderr == ""
+
+
+@pytest.mark.parametrize("api_program", [Program("heap"), Program("deprecated"), THREADS], ids=str)
+def test_api_programs_draw_no_complaint(api_program):
+    api_program.check(3, env=CHECK | {"STRATA_TEST_SCALE": "0.1"})
+
+
+def test_the_main_example_draws_no_complaint():
+    result = oshrun(3, "--check", BUILD / "examples/bfs/bfs", "--scale", 8, "--repeat", 1)
+    assert succeeded(result).stderr == ""
+
+
+def assert_warns(program, file, case, *messages):
+    result = succeeded(oshrun(4, "--check", build(program, file), case))
+    lines = sorted(result.stderr.splitlines(), key=lambda line: line.split(":")[1])
+    assert len(lines) == len(messages), result.stderr
+    for line, message in zip(lines, messages, strict=True):
+        assert re.fullmatch(pattern(file, case, message), line)
+
+
+def test_leaks_are_listed_once_and_largest_first(program):
+    assert_warns(
+        program,
+        "check_memory.c",
+        "leaks",
+        "PE 0: warning: shmem_calloc (@): a block of 1 MiB was never freed",
+        "PE 0: warning: shmem_malloc (@): 3 blocks, 3 KiB in all, were never freed",
+        "PE 3: warning: shmem_space_malloc (@): a block of 8 bytes was never freed",
+    )
+
+
+def test_more_contexts_than_requested_draw_one_warning(program):
+    assert_warns(
+        program,
+        "check_handles.c",
+        "too_many_contexts",
+        "PE 3: warning: shmem_team_create_ctx (@): the team now has 3 contexts and was split with "
+        "num_contexts = 2, so another library may refuse this one; "
+        "ask for as many as exist at once",
+    )
+
+
+@pytest.mark.parametrize("case", ["index_one_too_high", "put_after_free", "leaks"])
+@pytest.mark.parametrize("env", [{}, {"SHMEM_CHECK": "0"}], ids=["unset", "0"])
+def test_nothing_is_checked_unless_asked(program, env, case):
+    assert succeeded(oshrun(4, build(program, "check_memory.c"), case, env=env)).stderr == ""
+
+
+def test_one_pe_that_asks_has_the_whole_job_checked(program):
+    script = 'test "$PMIX_RANK" = 1 && export SHMEM_CHECK=1; exec "$@"'
+    result = oshrun(4, "sh", "-c", script, "sh", build(program, "check_memory.c"), "put_past_end")
+    expected = pattern("check_memory.c", "put_past_end", MEMORY["put_past_end"])
+    assert re.fullmatch(expected, result.stderr.strip())
+
+
+def test_it_needs_no_launcher(program):
+    result = run([build(program, "check_memory.c"), "double_free"], env=CHECK)
+    expected = pattern("check_memory.c", "double_free", "PE 0: " + MEMORY["double_free"])
+    assert (result.returncode, bool(re.fullmatch(expected, result.stderr.strip()))) == (1, True)
