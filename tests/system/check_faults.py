@@ -159,6 +159,19 @@ HANDLES = {
 FILES = {"check_memory.c": MEMORY, "check_collectives.c": COLLECTIVES, "check_handles.c": HANDLES}
 FAULTS = {case: file for file, cases in FILES.items() for case in cases}
 
+# One for each way in which the checkers of different PEs talk, and for each kind of operation.
+BETWEEN_NODES = (
+    "put_past_end",
+    "misaligned_atomic",
+    "missed_barrier",
+    "collection_too_long",
+    "without_barriers",
+    "old_set",
+    "ring_of_teams",
+    "early_finalize",
+    "clear_anothers_lock",
+)
+
 
 def build(program, file):
     """At -O2, the compiler merges like calls, and turns one that ends a function into a jump."""
