@@ -1,7 +1,7 @@
 // The heat map, with each row's and column's total beside it. One path draws all cells of a colour.
 
 const HEAT_LEVELS = 9;
-const MAP = { left: 58, top: 46, size: 520, gap: 8, margin: 44 };
+const MAP = { left: 64, top: 46, size: 520, gap: 8, margin: 44 };
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 function mapCells(profile, view) {
@@ -40,9 +40,9 @@ function mapLines(profile, side, step) {
 function mapAxes(profile, side, step) {
   const labels = [
     svg("text", { x: MAP.size / 2, y: -36 }, "Target PE"),
-    svg("text", { transform: `translate(-50 ${MAP.size / 2}) rotate(-90)` }, "Calling PE"),
+    svg("text", { transform: `translate(-55 ${MAP.size / 2}) rotate(-90)` }, "Calling PE"),
   ];
-  for (let index = 0; index < side; index += labelStep(side, 16)) {
+  for (let index = 0; index < side; index += labelStep(side, profile.job.pes > 100 ? 8 : 16)) {
     const middle = (index + 0.5) * step;
     const pe = index * profile.map.pes_per_cell;
     labels.push(svg("text", { x: middle, y: -12 }, pe), svg("text", { class: "row-label", x: -7, y: middle }, pe));
@@ -57,13 +57,13 @@ function mapMargins(cells, side, step) {
     rows[origin] += value;
     columns[target] += value;
   }
-  const unit = ratio(MAP.margin, most([...rows, ...columns]));
+  const [rowUnit, columnUnit] = [rows, columns].map((totals) => ratio(MAP.margin, most(totals)));
   const start = MAP.size + MAP.gap;
   const width = Math.min(0.75 * step, 24);
   const edge = (index) => (index + 0.5) * step - width / 2;
   const bars = [
-    ...rows.map((total, index) => `M${start} ${edge(index)}v${width}h${total * unit}v${-width}z`),
-    ...columns.map((total, index) => `M${edge(index)} ${start}h${width}v${total * unit}h${-width}z`),
+    ...rows.map((total, index) => `M${start} ${edge(index)}v${width}h${total * rowUnit}v${-width}z`),
+    ...columns.map((total, index) => `M${edge(index)} ${start}h${width}v${total * columnUnit}h${-width}z`),
   ];
   return [
     svg("path", { class: "margin", d: bars.join("") }),
@@ -152,7 +152,7 @@ function drawMap(profile, view) {
 // A few busy pairs would give all the others one colour.
 function needsLogScale(cells) {
   const values = cells.map((cell) => cell.value).filter((value) => value > 0).sort((a, b) => a - b);
-  return values.at(-1) > 2 * HEAT_LEVELS * values[values.length >> 1];
+  return values.at(-1) > HEAT_LEVELS * values[values.length >> 1];
 }
 
 function trafficSection(profile) {

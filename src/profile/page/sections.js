@@ -68,7 +68,8 @@ function head(profile, json) {
   themeButton();
 }
 
-const routineColumn = { title: "Routine", words: true, value: (row) => row.routine, format: code };
+const routineColumn = { title: "Routine", words: true, value: (row) => row.routine,
+                        format: (name) => html("span", { class: "code whole" }, name) };
 const lineColumn = { title: "Called from", words: true, value: (row) => row.source || "further lines", format: code };
 
 function drawRoutines(profile, grouping) {

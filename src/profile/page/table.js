@@ -35,7 +35,7 @@ function table({ caption, columns, rows, sortedBy, limit = 12, empty, isChosen =
   }
 
   const heads = columns.map((column) =>
-    html("th", { scope: "col", class: column.words ? "words" : "" },
+    html("th", { scope: "col", class: column.words ? "words" : column.meter ? "metered" : "" },
       html("button", { type: "button", click: () => sortBy(column) }, column.title)));
   const body = html("tbody");
   const more = showsAll ? null : html("button", { type: "button", class: "more", click: toggleLength });
