@@ -27,7 +27,7 @@ routine_pages = \
 
 dist_man3_MANS = $(routine_pages)
 dist_man7_MANS = docs/man/shmem.7
-EXTRA_DIST += docs/man/links.awk $(wildcard $(srcdir)/docs/*.md)
+EXTRA_DIST += docs/man/links.awk docs/profile.png $(wildcard $(srcdir)/docs/*.md)
 
 # Every routine's name leads to its family's page. One awk writes all the links, since starting ln
 # two thousand times would take seconds.
