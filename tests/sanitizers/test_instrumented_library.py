@@ -2,7 +2,7 @@
 
 import pytest
 
-from api.programs import PROGRAMS, SPELLINGS, THREADS
+from api.programs import PROFILE, PROGRAMS, SPELLINGS, THREADS
 from harness import BUILD, run, succeeded
 
 ASAN = BUILD.parent / "asan"
@@ -42,3 +42,9 @@ def test_generic_spelling(api_program):
 @pytest.mark.parametrize("pes", [1, 2, 3])
 def test_data_races(pes):
     THREADS.check(pes, tree=TSAN, env=ENV)
+
+
+@pytest.mark.parametrize("tree", [ASAN, TSAN], ids=["asan", "tsan"])
+def test_the_profiler(tree, tmp_path):
+    result = succeeded(PROFILE.run(3, options=[f"--profile={tmp_path}"], tree=tree, env=ENV))
+    assert "strata: profile of" in result.stderr
