@@ -90,6 +90,7 @@ bench_nic_LDADD = gateware/tb/card/librig.la $(SIM_LIBS)
 bench_nic_SOURCES = \
 	bench/card/main.cpp bench/card/report.h \
 	bench/card/core.cpp \
+	bench/card/memory.cpp \
 	bench/card/windows.cpp \
 	bench/card/collectives.cpp
 

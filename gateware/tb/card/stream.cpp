@@ -28,6 +28,10 @@ RegionOptions draw_memory(sim::Random &random, RegionOptions options, double on_
     options.on_card = random.chance(on_card);
     if (!options.on_card) return options;
     options.table_on_card = random.chance(0.5);
+    if (random.chance(0.5)) {
+        options.page_order = 0;
+        options.start %= STRATA_NIC_PAGE_BYTES;
+    }
     return options;
 }
 

@@ -28,6 +28,7 @@ struct Layout {
 constexpr Layout HOST{"host memory", 12, false, false};
 constexpr Layout PAGED{"paged card memory", 12, true, false};
 constexpr Layout TABLE_TOO{"card memory with its page table", 12, true, true};
+constexpr Layout LINEAR{"linear card memory", 0, true, false};
 
 Descriptor copy(bool by_get, uint16_t channel, Region &to, uint64_t at, Region &from,
                 uint64_t offset, uint32_t length)
@@ -66,8 +67,8 @@ void copy_every_way(Rig &rig, Host &near, Host &far)
 {
     Queue &queue = near.add_queue();
     uint16_t channel = rig.connect(near, far).near;
-    for (const Layout &here : {HOST, PAGED, TABLE_TOO})
-        for (const Layout &there : {HOST, PAGED, TABLE_TOO}) {
+    for (const Layout &here : {HOST, PAGED, TABLE_TOO, LINEAR})
+        for (const Layout &there : {HOST, PAGED, TABLE_TOO, LINEAR}) {
             rig.step = format("%s here and %s there", here.name, there.name);
             Region &local = near.add_region(here.options());
             Region &remote = far.add_region(there.options());
@@ -126,7 +127,7 @@ CARD_TEST(memory_copies_between_nodes)
 CARD_TEST(memory_keeps_off_the_targets_bus)
 {
     Pair pair(rig);
-    for (const Layout &layout : {TABLE_TOO}) {
+    for (const Layout &layout : {LINEAR, TABLE_TOO}) {
         rig.step = layout.name;
         Region &remote = pair.far.add_region(layout.options());
         const sim::Bus &bus = pair.far.card.bus;

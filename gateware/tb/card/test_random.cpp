@@ -164,6 +164,11 @@ const Scenario SCENARIOS[] = {
          s.faults = {0.15, 0.15, 0.15, 0.05};
      }},
     {"random_card_memory", 2, 4, 300, [](Scenario &s) { s.streams.on_card = 1; }},
+    {"random_both_memories", 3, 4, 250,
+     [](Scenario &s) {
+         s.streams.on_card = 0.5;
+         s.faults = TWO_PERCENT;
+     }},
     // Resends overtake their own answers.
     {"random_hasty_timer", 2, 3, 200, [](Scenario &s) { s.tick_cycles = 100; }},
     {"random_small_mtu", 2, 3, 300,
