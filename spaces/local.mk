@@ -3,6 +3,8 @@ libstrata_la_SOURCES += \
 	spaces/allocator.h \
 	spaces/budget.c \
 	spaces/budget.h \
+	spaces/card_kind.c \
+	spaces/card_kind.h \
 	spaces/classify.c \
 	spaces/classify.h \
 	spaces/config.c \

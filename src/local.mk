@@ -99,6 +99,8 @@ libstrata_la_SOURCES = \
 	src/core/space.c \
 	src/core/space.h \
 	src/core/space_attach.c \
+	src/core/space_card.c \
+	src/core/space_card.h \
 	src/core/space_create.c \
 	src/core/space_name.c \
 	src/core/space_name.h \

@@ -36,6 +36,11 @@ bool strata_transport_is_built_in(int number)
     return entries[number].open != NULL;
 }
 
+bool strata_transport_has_memory(int number)
+{
+    return entries[number].open == strata_fpga_open;
+}
+
 bool strata_transport_find(struct strata_text name, int *number, struct strata_reason *why)
 {
     char known[64] = "auto, shm";

@@ -9,6 +9,8 @@
 extern const int strata_transport_count;
 const char *strata_transport_name(int number);
 bool strata_transport_is_built_in(int number);
+/* Whether its hardware may hold spaces, so that a job on one node has a use for it too. */
+bool strata_transport_has_memory(int number);
 
 /* -1 for shared memory alone. */
 bool strata_transport_find(struct strata_text name, int *number, struct strata_reason *why);

@@ -17,9 +17,10 @@ struct strata_region {
 
     uint64_t id;                  /* the same on every PE, and never used again */
     struct shmem_space *space;    /* NULL for global data and the library's own memory */
-    struct strata_window *window; /* NULL in a job on one node */
+    struct strata_window *window; /* NULL in a job on one node, unless it is on the card */
     uint8_t *owners;              /* a bit for each PE of the job; NULL if all own a slice */
     struct strata_extent mapping; /* everything that this PE mapped for the region */
+    bool is_on_card;              /* so the CPU reaches it uncached, across the bus */
 
     /* For fabric-attached memory, whose slices are mapped whatever their node. */
     bool bypasses_network; /* the job has a network, which this region does without */

@@ -49,6 +49,7 @@ struct strata_transport_job {
     bool is_one_machine;
     bool needs_hardware; /* fail to open unless the network is an RDMA card's */
     bool is_named;       /* the user asked for this transport, so it may simulate its hardware */
+    bool is_a_trial;     /* it will be closed without being started */
     int node_count;
     const int *node_of; /* by PE, until the transport closes; NULL on one node */
 };
@@ -79,6 +80,14 @@ struct strata_transport {
     const void *(*window_key)(struct strata_window *window, size_t *size);
     void (*window_add_peer)(struct strata_window *window, int pe, const void *key, size_t size);
     void (*window_close)(struct strata_window *window);
+
+    /* NULL unless its hardware may have memory of its own. The first fails if it has none. A window
+     * that is allocated there starts as zeros, and is mapped at `base`; by its `name`, the node's
+     * other PEs can map it too. Only the transport's atomics work on that memory. */
+    bool (*memory_available)(size_t *bytes, struct strata_reason *why);
+    struct strata_window *(*window_allocate)(void *base, size_t size, uint64_t *name,
+                                             struct strata_reason *why);
+    bool (*memory_map)(uint64_t name, void *address, size_t size, struct strata_reason *why);
 
     /* An exclusive channel serves one thread, and gets a path of its own where there is one. */
     struct strata_channel *(*channel_open)(bool exclusive);

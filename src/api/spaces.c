@@ -4,6 +4,7 @@
 #include "core/fam.h"
 #include "core/partitions.h"
 #include "core/persist.h"
+#include "core/space_card.h"
 #include "spaces/kinds.h"
 
 static int refuse(const char *what)
@@ -117,6 +118,7 @@ API(size_t, shmemx_space_available, (shmem_space_kind_t kind))
     WATCH(STRATA_CALL_QUERY);
     strata_job_require(ROUTINE);
     if (kind == SHMEM_SPACE_KIND_FAM) return strata_fam_available();
+    if (kind == SHMEM_SPACE_KIND_NIC) return strata_card_available();
     struct strata_nodes nodes = strata_kinds_nodes(kind, kind == SHMEM_SPACE_KIND_DEFAULT);
     return strata_nodes_count(&nodes) > 0 ? strata_nodes_available(&nodes) : 0;
 }

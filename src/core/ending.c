@@ -137,7 +137,7 @@ void strata_ending_global_exit(int status)
     is_exiting_thread = true;
     __atomic_store_n(&exit_status, status, __ATOMIC_RELAXED);
     strata_watch_interrupt(true, status);
-    if (strata_job.network) alarm_other_nodes();
+    if (strata_job.node_count > 1) alarm_other_nodes();
     if (strata_job.state == STRATA_RUNNING)
         __atomic_store_n(&strata_job.state, STRATA_EXITING, __ATOMIC_RELEASE);
     exit(status);

@@ -127,9 +127,9 @@ static bool map_slices(struct shmem_space *space, const int *owners, struct stra
     }
     space->lock_home = owners[0];
     space->dumped = SIZE_MAX; /* a pool outlasts a crash, and may be what caused it */
-    if (strata_job.network) strata_contexts_count_bypass(1);
-    region->bypasses_network = strata_job.network != NULL;
-    if (strata_pool_is_software(pool) && strata_job.network) strata_incoherent_add(region);
+    region->bypasses_network = strata_job.node_count > 1;
+    if (region->bypasses_network) strata_contexts_count_bypass(1);
+    if (strata_pool_is_software(pool) && region->bypasses_network) strata_incoherent_add(region);
     return true;
 }
 

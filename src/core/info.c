@@ -4,6 +4,7 @@
 #include "base/system.h"
 #include "spaces/pages.h"
 #include "transports/catalog.h"
+#include "transports/fpga/card_memory.h"
 
 #include <dlfcn.h>
 #include <hwloc.h>
@@ -89,6 +90,20 @@ static void describe_tiers(FILE *out, const struct strata_topology *topology,
     }
 }
 
+static void describe_card_memory(FILE *out)
+{
+    const struct strata_fpga_memory_outlook outlook = strata_fpga_memory_outlook();
+    fprintf(out, "Card memory, for jobs whose transport is fpga:\n  %-12s ", "NIC");
+    if (outlook.use.bytes == 0)
+        fprintf(out, "none: %.*s\n", (int)strcspn(outlook.absence.text, ";"), outlook.absence.text);
+    else if (outlook.card[0])
+        fprintf(out, "%s on %s; %s free\n", STRATA_SIZE(outlook.use.bytes), outlook.card,
+                STRATA_SIZE(outlook.use.free));
+    else
+        fprintf(out, "%s on each simulated card, since the machine has no card\n",
+                STRATA_SIZE(outlook.use.bytes));
+}
+
 static void describe_huge_pages(FILE *out, const struct strata_topology *topology)
 {
     fputs("Huge pages:\n", out);
@@ -132,6 +147,7 @@ void strata_info_machine(FILE *out, const char *library_folder)
         if (topology->nodes[i].capacity > 0) describe_node(out, topology, &topology->nodes[i]);
     for (int i = 0; i < topology->count; i++)
         if (topology->nodes[i].has_cpus) describe_tiers(out, topology, &topology->nodes[i]);
+    describe_card_memory(out);
     describe_huge_pages(out, topology);
     describe_transports(out, library_folder);
 }

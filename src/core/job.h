@@ -23,7 +23,7 @@ struct strata_job {
     int node_count;
     int *node_of;                           /* by PE; NULL in a job on one node */
     struct strata_group neighbours;         /* the PEs of this node, in order */
-    const struct strata_transport *network; /* NULL in a job on one node */
+    const struct strata_transport *network; /* NULL on one node, but see network.h */
     int library_threads;
 };
 extern struct strata_job strata_job STRATA_HIDDEN;

@@ -68,8 +68,9 @@ static void await_turn(const struct lock *lock, int predecessor)
 {
     struct strata_wake_signal signal = {lock->link, 0,
                                         &strata_control_header(strata_job.pe)->sleepers};
-    bool is_woken =
-        strata_job_is_neighbour(predecessor) && !strata_place_is_incoherent(lock->place);
+    /* The kernel has no futexes in a device's memory. */
+    bool is_woken = strata_job_is_neighbour(predecessor) &&
+                    !strata_place_is_incoherent(lock->place) && !lock->place.region->is_on_card;
     struct strata_wait wait = {0};
     while (!((signal.seen = read_link(lock)) & GRANTED)) {
         if (!strata_wait_step(&wait, is_woken ? &signal : NULL)) continue;

@@ -55,6 +55,10 @@ static void name_device(const struct location *at, void *address, struct strata_
                       (unsigned long long)at->pool_offset);
         return;
     }
+    if (at->space->config.kind == SHMEM_SPACE_KIND_NIC) {
+        strata_refuse(name, "the card");
+        return;
+    }
     const struct strata_nodes nodes = nodes_behind(at, address);
     const struct strata_topology *topology = strata_kinds_topology_if_loaded();
     const struct strata_numa_node *node =

@@ -127,6 +127,7 @@ static int watched_pe(void)
 static void check_alone(struct strata_transport_job *job)
 {
     struct strata_reason why;
+    job->is_a_trial = true;
     const struct strata_transport *transport = strata_transport_open(named, job, &why);
     if (!transport)
         strata_fatal_once("shmem_init", "transport %s cannot be had: %s",
@@ -143,7 +144,10 @@ void strata_network_open(const struct strata_launch *launch)
                                        .is_named = strata_network_is_named(),
                                        .node_count = strata_job.node_count,
                                        .node_of = strata_job.node_of};
-    if (strata_job.node_count == 1) {
+    bool is_alone = strata_job.node_count == 1;
+    /* Starting a transport takes a launcher. */
+    bool may_hold_spaces = launch->launched && named >= 0 && strata_transport_has_memory(named);
+    if (is_alone && !may_hold_spaces) {
         /* One node has no use for it, but a transport that was asked for must exist. */
         if (strata_network_is_named()) check_alone(&job);
         if (strata_job.pe == 0) strata_debug("transport shm: every PE is on one node");
@@ -157,12 +161,12 @@ void strata_network_open(const struct strata_launch *launch)
                           strata_job.node_count);
     }
     int number;
-    job.watched_pe = watched_pe();
+    if (!is_alone) job.watched_pe = watched_pe();
     const struct strata_transport *transport = choose(&job, &number);
     transport->start();
     strata_job.network = transport;
     strata_wait_configure(false, transport->progress);
-    reach_control_regions();
+    if (!is_alone) reach_control_regions();
     if (strata_job.pe == 0)
         strata_debug("transport %s, %s: %s", strata_transport_name(number),
                      is_automatic ? "the best that every node has" : "as asked for",

@@ -1,4 +1,5 @@
-/* Chooses and starts the transport between nodes. In a job on one node these do nothing. */
+/* Chooses and starts the transport between nodes. A job on one node has one only if it names one
+ * whose hardware can hold spaces, and uses it for nothing but those. */
 #ifndef STRATA_CORE_NETWORK_H
 #define STRATA_CORE_NETWORK_H
 

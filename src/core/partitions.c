@@ -33,7 +33,7 @@ static int size_default_heap(void)
     if (setting != STRATA_SETTING_UNSET)
         heap->config.size = strata_max(heap->config.size, strata_max(setting, 1));
     else if (heap->config.size == 0)
-        heap->config.size = strata_job.network && strata_job.network->pins_memory
+        heap->config.size = strata_job.node_count > 1 && strata_job.network->pins_memory
                                 ? DEFAULT_PINNED_HEAP_SIZE
                                 : DEFAULT_HEAP_SIZE;
     sized_by_default = heap->config.size > own_size ? id : -1;

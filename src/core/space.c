@@ -83,7 +83,7 @@ struct shmem_space *strata_space_claim(bool is_partition, struct strata_reason *
     return space;
 }
 
-static void release_region(struct shmem_space *space)
+void strata_space_drop_region(struct shmem_space *space)
 {
     struct strata_region *region = space->region;
     strata_batches_drain();
@@ -91,16 +91,17 @@ static void release_region(struct shmem_space *space)
     strata_window_close(region);
     if (space->fam) strata_fam_retire(space);
     /* Unmapping alone would leave the pages in the node's file. */
-    if (space->slice.file_offset != 0)
+    if (space->slice.file_offset != 0 && !region->is_on_card)
         madvise(region->extent.base, strata_align_up(region->extent.size, space->config.pgsize),
                 MADV_REMOVE);
     space->region = NULL;
+    space->slice = (struct strata_shm_slice){0};
     strata_region_destroy(region);
 }
 
 void strata_space_release(struct shmem_space *space)
 {
-    if (space->region) release_region(space);
+    if (space->region) strata_space_drop_region(space);
     if (space->fam) strata_fam_release(space);
     if (space->team) strata_team_release(space->team);
     strata_allocator_clear(&space->allocator);

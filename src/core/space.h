@@ -19,7 +19,7 @@ struct shmem_space {
 
     /* Of an owner only. */
     struct shmem_team *team;
-    struct strata_shm_slice slice;
+    struct strata_shm_slice slice; /* on the card, `file_offset` is the transport's name for it */
     size_t stride;
     struct strata_reason placed_because;
     pthread_mutex_t allocator_lock;
@@ -53,6 +53,9 @@ struct shmem_space *strata_space_attach(struct shmem_team *team, struct shmem_sp
 
 /* An empty record, or NULL at the limit. */
 struct shmem_space *strata_space_claim(bool is_partition, struct strata_reason *why);
+
+/* Gives back the region and its slice, and keeps the record. */
+void strata_space_drop_region(struct shmem_space *space);
 
 /* Undoes whatever has been done since the claim. */
 void strata_space_release(struct shmem_space *space);

@@ -5,6 +5,7 @@
 #include "core/exchange.h"
 #include "core/fam.h"
 #include "core/nodes.h"
+#include "core/space_card.h"
 #include "core/window.h"
 
 #include <stdlib.h>
@@ -66,7 +67,9 @@ static bool map_owners(struct shmem_space *space, const struct shmem_team *team,
     }
     qsort(slices, (size_t)count, sizeof slices[0], by_file_offset);
     return strata_shm_reserve(region, stride, 1 + count, 0, why) &&
-           strata_shm_map_peers(region, stride, 1, slices, count, why) &&
+           (space->config.kind == SHMEM_SPACE_KIND_NIC
+                ? strata_card_map_peers
+                : strata_shm_map_peers)(region, stride, 1, slices, count, why) &&
            strata_window_open(region, why);
 }
 

@@ -6,8 +6,10 @@
 #include "core/exchange.h"
 #include "core/fam.h"
 #include "core/nodes.h"
+#include "core/space_card.h"
 #include "core/space_home.h"
 #include "core/window.h"
+#include "spaces/card_kind.h"
 
 static bool ask_for_the_same(struct shmem_team *team, const shmem_space_config_t *config,
                              size_t requested_size, struct strata_reason *why)
@@ -36,13 +38,19 @@ static uint64_t agree_on_id(struct shmem_team *team)
     return id;
 }
 
+static struct strata_region *new_region(const struct shmem_team *team, size_t size)
+{
+    struct strata_region *region = strata_nodes_new_region(size);
+    for (int rank = 0; team->group.size < strata_job.pe_count && rank < team->group.size; rank++)
+        strata_region_add_owner(region, strata_team_pe(team, rank), strata_job.pe_count);
+    return region;
+}
+
 static bool place_slice(struct shmem_space *space, struct shmem_team *team,
                         const shmem_space_config_t *config, struct strata_slice_home *home,
                         struct strata_placement *placement, struct strata_reason *why)
 {
-    struct strata_region *region = space->region = strata_nodes_new_region(config->size);
-    for (int rank = 0; team->group.size < strata_job.pe_count && rank < team->group.size; rank++)
-        strata_region_add_owner(region, strata_team_pe(team, rank), strata_job.pe_count);
+    struct strata_region *region = space->region = new_region(team, config->size);
     if (!strata_shm_reserve(region, space->stride, team->local_count, team->local_index, why))
         return false;
     home->address = region->extent.base;
@@ -72,6 +80,42 @@ static bool create_on_nodes(struct shmem_space *space, struct shmem_team *team,
     return strata_space_find_home(team, config, &space->stride, &home, why) &&
            strata_team_agree(team, place_slice(space, team, config, &home, placement, why), why) &&
            strata_team_agree(team, map_peers(space, team, why), why);
+}
+
+static bool create_on_cards(struct shmem_space *space, struct shmem_team *team,
+                            const shmem_space_config_t *config, struct strata_placement *placement,
+                            struct strata_reason *why)
+{
+    space->region = new_region(team, config->size);
+    if (strata_card_fill(space, team, config->size, why)) {
+        if (!strata_team_agree(team, strata_card_kind_place(config, placement, why), why))
+            return false;
+        space->config = placement->obtained;
+    } else {
+        const struct strata_reason refusal = *why;
+        shmem_space_config_t substitute;
+        strata_space_drop_region(space);
+        if (!strata_team_agree(team, strata_card_kind_substitute(config, &substitute, why), why) ||
+            !create_on_nodes(space, team, &substitute, placement, why))
+            return false;
+        strata_card_kind_fell_short(&refusal, placement);
+    }
+    space->placed_because = placement->because;
+    return true;
+}
+
+static bool create_slices(struct shmem_space *space, struct shmem_team *team,
+                          const shmem_space_config_t *config, struct strata_placement *placement,
+                          struct strata_reason *why)
+{
+    switch (config->kind) {
+    case SHMEM_SPACE_KIND_FAM:
+        return strata_fam_create(space, team, config, placement, why);
+    case SHMEM_SPACE_KIND_NIC:
+        return create_on_cards(space, team, config, placement, why);
+    default:
+        return create_on_nodes(space, team, config, placement, why);
+    }
 }
 
 /* One line for the whole team, from the first member that took a substitute unasked. */
@@ -116,12 +160,10 @@ struct shmem_space *strata_space_create(struct shmem_team *team, const shmem_spa
 
     bool made = strata_team_agree(team, space != NULL, why) && space &&
                 ask_for_the_same(team, &config, given->size, why) &&
-                (config.kind == SHMEM_SPACE_KIND_FAM
-                     ? strata_fam_create(space, team, &config, &placement, why)
-                     : create_on_nodes(space, team, &config, &placement, why));
+                create_slices(space, team, &config, &placement, why);
     if (!made) {
         if (space) strata_space_release(space);
-        /* A pool has its memory back only when every member has let go. */
+        /* A pool or a card has its memory back only when every member has let go. */
         strata_team_sync(team);
         return NULL;
     }

@@ -7,7 +7,7 @@
 
 bool strata_window_open(struct strata_region *region, struct strata_reason *why)
 {
-    if (!strata_job.network) return true;
+    if (strata_job.node_count == 1 && !region->is_on_card) return true;
     char *slice = strata_region_is_owner(region, strata_job.pe) ? region->extent.base : NULL;
     region->window = strata_job.network->window_open(slice, region->extent.size, why);
     if (!strata_job.network->atomics_match_cpu) region->atomic_span = 0;

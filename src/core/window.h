@@ -1,4 +1,4 @@
-/* Makes a region reachable from other nodes. In a job on one node these do nothing. */
+/* Makes a region reachable from other nodes. In a job on one node, only card memory needs that. */
 #ifndef STRATA_CORE_WINDOW_H
 #define STRATA_CORE_WINDOW_H
 

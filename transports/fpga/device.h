@@ -58,6 +58,16 @@ struct strata_fpga_device_ops {
                            unsigned rights, struct strata_fpga_memory *memory);
     int (*deregister_memory)(struct strata_fpga_device *device, uint32_t key);
 
+    /* With STRATA_NIC_OPTION_CARD_MEMORY. A survey needs no domain. A block is whole pages of
+     * zeros, comes registered, and is freed by deregister_memory; ENOMEM means that there is no
+     * room. Any member of the domain may map it, over `address`. Loads and stores there keep their
+     * order, with doorbells too. Once the block is freed, no mapping of it reaches the card's
+     * memory. */
+    int (*survey_memory)(struct strata_fpga_device *device, struct strata_fpga_memory_use *use);
+    int (*allocate_memory)(struct strata_fpga_device *device, size_t size, unsigned rights,
+                           struct strata_fpga_memory *memory);
+    int (*map_memory)(struct strata_fpga_device *device, uint32_t key, void *address, size_t size);
+
     /* `flags` are STRATA_NIC_QUEUE_*: a service mode and an order of completion. */
     int (*open_queue)(struct strata_fpga_device *device, uint32_t ring_order, unsigned flags,
                       struct strata_fpga_queue *queue);

@@ -35,6 +35,14 @@ struct strata_fpga_memory {
     uint32_t key;
 };
 
+/* Of the card's own memory. The counts are the ABI's. */
+struct strata_fpga_memory_use {
+    uint64_t bytes;
+    uint64_t free;
+    uint64_t failed_reads;
+    uint64_t lost_writes;
+};
+
 /* Consecutive channels. The Nth has the index `first` + N, and `first_qp` + N on the wire. With
  * STRATA_NIC_OPTION_ORDERING, an even number of them start at an even index, and so are twins. */
 struct strata_fpga_channels {

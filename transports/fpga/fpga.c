@@ -3,6 +3,7 @@
 
 #include "base/settings.h"
 #include "transports/fpga/card.h"
+#include "transports/fpga/card_memory.h"
 #include "transports/fpga/channels.h"
 #include "transports/fpga/failure.h"
 #include "transports/fpga/operations.h"
@@ -117,6 +118,9 @@ static struct strata_transport transport = {
     .window_key = strata_fpga_window_key,
     .window_add_peer = add_window_peer,
     .window_close = strata_fpga_window_close,
+    .memory_available = strata_fpga_memory_available,
+    .window_allocate = strata_fpga_window_allocate,
+    .memory_map = strata_fpga_memory_map,
     .channel_open = strata_fpga_stream_acquire,
     .channel_close = strata_fpga_stream_release,
     .put = strata_fpga_put,
@@ -136,8 +140,8 @@ static bool prepare_simulator(const struct strata_transport_job *job, struct str
         return strata_refuse(why, "the machine has no card, and simulated cards cannot join "
                                   "several machines; run on one, or choose another transport");
     if (job->pe != 0) return true;
-    return job->node_count > 1 ? strata_sim_start(job->node_count, &own.simulator, why)
-                               : strata_sim_is_installed(why);
+    return job->is_a_trial ? strata_sim_is_installed(why)
+                           : strata_sim_start(job->node_count, &own.simulator, why);
 }
 
 static struct strata_fpga_device *open_real_card(const struct strata_transport_job *job,

@@ -8,6 +8,7 @@ transports_fpga_libfpga_la_CPPFLAGS = $(AM_CPPFLAGS) \
 transports_fpga_libfpga_la_CFLAGS = $(LIBRARY_CFLAGS)
 transports_fpga_libfpga_la_SOURCES = \
 	transports/fpga/card.c transports/fpga/card.h \
+	transports/fpga/card_memory.c transports/fpga/card_memory.h \
 	transports/fpga/channels.c transports/fpga/channels.h \
 	transports/fpga/counters.c transports/fpga/counters.h \
 	transports/fpga/device.h \

@@ -117,7 +117,8 @@ static void start_put(struct strata_channel *channel, const struct put *put,
 {
     bool waits = completion == STRATA_ON_RETURN;
     /* A short copy takes less time than a round trip. */
-    bool prefers_copy = waits && put->size <= FPGA_BOUNCE_PIECE;
+    bool prefers_copy =
+        waits && put->size <= FPGA_BOUNCE_PIECE && !strata_fpga_is_on_card(put->source);
     struct strata_fpga_memory source;
     struct fpga_stream *stream = fpga_enter(channel);
     if (waits && !put->signal && try_to_store(stream, put)) {

@@ -48,7 +48,9 @@ static void aim(struct transfer *transfer)
 static void find_local_side(struct transfer *transfer)
 {
     /* A short copy takes less time than a round trip. */
-    if (transfer->is_put && transfer->size * transfer->count <= FPGA_BOUNCE_PIECE) return;
+    if (transfer->is_put && transfer->size * transfer->count <= FPGA_BOUNCE_PIECE &&
+        !strata_fpga_is_on_card(transfer->local))
+        return;
     const struct span span = span_of(transfer, transfer->local_stride);
     transfer->is_in_place =
         strata_fpga_find_registered(transfer->local - span.first, span.size, &transfer->memory);

@@ -2,6 +2,7 @@
 #include "transports/fpga/window.h"
 
 #include "transports/fpga/card.h"
+#include "transports/fpga/card_memory.h"
 #include "transports/region.h"
 
 #include <stdlib.h>
@@ -20,6 +21,7 @@ struct slice {
 
 struct fpga_window {
     char *base;
+    size_t pinned; /* bytes of host memory */
     struct slice own;
     struct slice slices[]; /* by PE */
 };
@@ -29,18 +31,29 @@ static struct fpga_window *opened(struct strata_window *window)
     return (struct fpga_window *)window;
 }
 
-struct strata_window *strata_fpga_window_open(void *base, size_t size, struct strata_reason *why)
+static struct strata_window *new_window(void *base, struct slice own, size_t pinned)
 {
     struct fpga_window *window = strata_allocate(
         1, sizeof *window + (size_t)strata_fpga_card.job.pe_count * sizeof(struct slice));
-    window->base = base;
-    window->own.size = base ? size : 0;
-    if (window->own.size != 0 &&
-        !strata_fpga_register(base, size, ALL_RIGHTS, &window->own.memory, why)) {
-        free(window);
-        return NULL;
-    }
+    *window = (struct fpga_window){.base = base, .pinned = pinned, .own = own};
     return (struct strata_window *)window;
+}
+
+struct strata_window *strata_fpga_window_open(void *base, size_t size, struct strata_reason *why)
+{
+    struct slice own = {.size = base ? size : 0};
+    if (own.size != 0 && !strata_fpga_register(base, size, ALL_RIGHTS, &own.memory, why))
+        return NULL;
+    return new_window(base, own, own.size);
+}
+
+struct strata_window *strata_fpga_window_allocate(void *base, size_t size, uint64_t *name,
+                                                  struct strata_reason *why)
+{
+    struct slice own = {.size = size};
+    if (!strata_fpga_memory_take(base, size, ALL_RIGHTS, &own.memory, why)) return NULL;
+    *name = own.memory.key;
+    return new_window(base, own, 0);
 }
 
 const void *strata_fpga_window_key(struct strata_window *window, size_t *size)
@@ -57,7 +70,7 @@ void strata_fpga_window_add_peer(struct strata_window *window, int pe, const voi
 void strata_fpga_window_close(struct strata_window *window)
 {
     const struct slice *own = &opened(window)->own;
-    if (own->size != 0) strata_fpga_deregister(&own->memory, own->size);
+    if (own->size != 0) strata_fpga_deregister(&own->memory, opened(window)->pinned);
     free(window);
 }
 
@@ -77,6 +90,12 @@ struct strata_nic_head strata_fpga_aim(const struct strata_target *target, size_
     return (struct strata_nic_head){.channel = strata_fpga_channel_to(target->pe),
                                     .key = slice->memory.key,
                                     .address = slice->memory.address + target->offset};
+}
+
+bool strata_fpga_is_on_card(const void *address)
+{
+    const struct strata_region *region = strata_region_of(strata_lookup(address));
+    return region && region->is_on_card;
 }
 
 bool strata_fpga_find_registered(const void *address, size_t size,

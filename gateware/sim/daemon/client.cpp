@@ -75,6 +75,12 @@ void Client::answer_member(const strata_sim_request &request, strata_sim_reply &
     case STRATA_SIM_DEREGISTER:
         kernel_->deregister_memory(user_, request.number);
         break;
+    case STRATA_SIM_ALLOCATE_MEMORY:
+        reply.memory = kernel_->allocate_memory(user_, request.range.size, request.number);
+        break;
+    case STRATA_SIM_MAP_MEMORY:
+        file = kernel_->memory_file(user_, request.number);
+        break;
     case STRATA_SIM_OPEN_QUEUE:
         reply.number = kernel_->open_queue(user_, request.number, request.queue_flags, file);
         break;
@@ -104,6 +110,8 @@ void Client::answer(const strata_sim_request &request, strata_sim_reply &reply, 
         reply.queue = kernel_->inspect_queue(request.number);
     } else if (request.call == STRATA_SIM_INSPECT_CHANNEL) {
         reply.channel = kernel_->inspect_channel(request.number);
+    } else if (request.call == STRATA_SIM_SURVEY_MEMORY) {
+        reply.memory_use = kernel_->survey_memory();
     } else {
         refuse_unless(is_in_job(), EACCES);
         answer_member(request, reply, file);

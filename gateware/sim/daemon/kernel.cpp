@@ -26,6 +26,7 @@ Kernel::Kernel(World &world, unsigned number, const CardOptions &options)
     info_.mac = FIRST_MAC + number;
     info_.ip = FIRST_IP + number;
     world.network().assign(info_.mac, card_.port);
+    card_.memory.options.cells = &blocks_;
     card_.bus.on_interrupt = [this] { wake_sleepers(); };
 }
 

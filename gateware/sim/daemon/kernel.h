@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "gateware/sim/daemon/card_blocks.h"
 #include "gateware/sim/daemon/handles.h"
 #include "gateware/sim/daemon/iommu.h"
 #include "gateware/sim/daemon/registers.h"
@@ -56,6 +57,10 @@ class Kernel
                                        unsigned rights);
     void deregister_memory(const User &user, uint32_t key);
 
+    strata_fpga_memory_use survey_memory();
+    strata_fpga_memory allocate_memory(const User &user, uint64_t size, unsigned rights);
+    File memory_file(const User &user, uint32_t key);
+
     // Returns the index. `memory` receives the file of the status page and the ring.
     uint32_t open_queue(const User &user, uint32_t ring_order, unsigned flags, File &memory);
     void close_queue(const User &user, uint32_t index);
@@ -66,6 +71,8 @@ class Kernel
     bool is_bus_congested() const;
 
   private:
+    static constexpr uint64_t ON_CARD = 1ULL << STRATA_NIC_CARD_MEMORY_BIT;
+
     struct Queue {
         const User *owner = nullptr;
         uint8_t epoch = 0;
@@ -87,6 +94,9 @@ class Kernel
     bool has(unsigned option) const;
     unsigned channel_flags() const;
     uint64_t build_page_table(uint64_t address, uint64_t size, unsigned page_order);
+    uint32_t free_region() const;
+    strata_fpga_memory open_region(const User &user, uint32_t index,
+                                   strata_nic_region_config config);
     void revoke_region(uint32_t index);
     void revoke_queue(uint32_t index);
     void bind_window(uint8_t window, strata_nic_binding binding);
@@ -98,6 +108,7 @@ class Kernel
     void wake_sleepers();
 
     Iommu iommu_;
+    CardBlocks blocks_;
     Card &card_;
     Registers registers_;
     strata_fpga_card_info info_{};

@@ -62,7 +62,7 @@ strata_fpga_memory Kernel::register_memory(const User &user, const File &file,
 {
     refuse_unless(user.domain && range.size > 0, EINVAL);
     refuse_unless(file && range.size >> (STRATA_NIC_ADDRESS_BITS - 1) == 0, EFAULT);
-    uint32_t index = first_free(regions_);
+    uint32_t index = free_region();
     uint64_t start = range.file_offset % PAGE, limit = start + range.size;
     unsigned page_order = page_order_for(limit);
 
@@ -70,22 +70,35 @@ strata_fpga_memory Kernel::register_memory(const User &user, const File &file,
     region.address = iommu_.map(map_file(file, range.file_offset - start, limit),
                                 round_up(limit, PAGE), uint64_t{1} << page_order);
     region.page_table = build_page_table(region.address, limit, page_order);
-    region.owner = &user;
-    for (uint32_t last = region.key; region.key == last || region.key == index;) {
-        fill_randomly(&region.key, sizeof region.key);
-        region.key = region.key / info_.regions * info_.regions + index;
-    }
 
     strata_nic_region_config config{};
     config.page_table = region.page_table;
     config.limit = limit;
     config.start = start;
-    config.key = region.key;
-    config.domain = user.domain->number;
     config.page_order = page_order;
     config.rights = rights;
+    return open_region(user, index, config);
+}
+
+uint32_t Kernel::free_region() const
+{
+    return first_free(regions_);
+}
+
+// Gives it a new key, and the user's domain.
+strata_fpga_memory Kernel::open_region(const User &user, uint32_t index,
+                                       strata_nic_region_config config)
+{
+    Region &region = regions_[index];
+    region.owner = &user;
+    for (uint32_t last = region.key; region.key == last || region.key == index;) {
+        fill_randomly(&region.key, sizeof region.key);
+        region.key = region.key / info_.regions * info_.regions + index;
+    }
+    config.key = region.key;
+    config.domain = user.domain->number;
     registers_.set(STRATA_NIC_COMMAND_SET_REGION, index, config);
-    return {start, region.key};
+    return {config.start, region.key};
 }
 
 void Kernel::revoke_region(uint32_t index)
@@ -101,7 +114,7 @@ void Kernel::unmap_revoked()
     if (revoked_.empty()) return;
     registers_.command(STRATA_NIC_COMMAND_DRAIN, 0);
     for (uint64_t address : std::exchange(revoked_, {}))
-        iommu_.unmap(address);
+        address >= ON_CARD ? blocks_.release(address - ON_CARD) : iommu_.unmap(address);
 }
 
 void Kernel::deregister_memory(const User &user, uint32_t key)

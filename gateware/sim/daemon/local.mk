@@ -4,10 +4,12 @@ gateware_sim_daemon_strata_cardsim_CFLAGS = $(AM_CFLAGS)
 gateware_sim_daemon_strata_cardsim_CXXFLAGS = $(SIM_CXXFLAGS)
 gateware_sim_daemon_strata_cardsim_LDADD = $(SIM_LIBS)
 gateware_sim_daemon_strata_cardsim_SOURCES = \
+	gateware/sim/daemon/card_blocks.cpp gateware/sim/daemon/card_blocks.h \
 	gateware/sim/daemon/client.cpp gateware/sim/daemon/client.h \
 	gateware/sim/daemon/handles.cpp gateware/sim/daemon/handles.h \
 	gateware/sim/daemon/iommu.cpp gateware/sim/daemon/iommu.h \
 	gateware/sim/daemon/kernel.cpp gateware/sim/daemon/kernel.h \
+	gateware/sim/daemon/kernel_card_memory.cpp \
 	gateware/sim/daemon/kernel_memory.cpp \
 	gateware/sim/daemon/kernel_windows.cpp \
 	gateware/sim/daemon/main.cpp \

@@ -63,7 +63,8 @@ Faults read_faults(const char *text, unsigned cards)
 {
     try {
         Faults faults = parse_faults(text);
-        if (faults.link >= cards)
+        bool names_link = faults.cut != Faults{}.cut || faults.link != Faults{}.link;
+        if (names_link && faults.link >= cards)
             throw std::invalid_argument("there is no link " + std::to_string(faults.link) +
                                         "; give a node from 0 to " + std::to_string(cards - 1));
         return faults;

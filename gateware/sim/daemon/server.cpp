@@ -59,6 +59,8 @@ Server::Server(const ServerOptions &options)
     for (unsigned card = 0; card < options.cards; card++) {
         CardOptions card_options;
         card_options.bus = short_bus();
+        card_options.memory.bytes = STRATA_SIM_MEMORY_BYTES;
+        card_options.memory.delay = card_options.bus.read_delay;
         card_options.seed = options.world.network.faults.seed + card;
         opening("SHMEM_FPGA_WAVES",
                 [&] { machine_.kernels.emplace_back(machine_.world, card, card_options); });

@@ -1,9 +1,11 @@
 /* Plans the partitions as shmem_init would: one after another, and each PE in turn. */
 #include "base/settings.h"
+#include "spaces/card_kind.h"
 #include "spaces/partitions.h"
 #include "spaces/plan.h"
 #include "spaces/pool/pool.h"
 #include "tools/oshinfo/oshinfo.h"
+#include "transports/fpga/card_memory.h"
 
 #include "tools/common/tool.h"
 
@@ -109,11 +111,54 @@ static bool land_in_pool(struct strata_forecast *forecast, struct strata_landing
     return true;
 }
 
+/* A real card serves every PE here, and a simulated one a virtual node. */
+static bool cards_have_room(const struct strata_forecast *forecast, size_t size,
+                            struct strata_reason *why)
+{
+    if (!strata_text_is(strata_settings.transport, "fpga")) return strata_card_kind_refuse_job(why);
+    const struct strata_fpga_memory_outlook outlook = strata_fpga_memory_outlook();
+    if (outlook.use.bytes == 0) return strata_refuse(why, "%s", outlook.absence.text);
+    int cards = outlook.card[0] ? 1 : strata_settings.virtual_nodes;
+    int sharers = cards == 0 ? 1 : (forecast->pe_count + cards - 1) / cards;
+    size_t left = outlook.use.free;
+    for (size_t i = 0; i < forecast->count; i++)
+        if (forecast->landings[i].obtained.kind == SHMEM_SPACE_KIND_NIC)
+            left -= strata_min(left, forecast->landings[i].obtained.size * (size_t)sharers);
+    return strata_card_kind_fits(size, sharers, left, why);
+}
+
+static bool land_on_cards(struct strata_forecast *forecast, struct strata_landing landing)
+{
+    struct strata_placement placement;
+    if (!strata_card_kind_place(&landing.obtained, &placement, &forecast->refusal)) return false;
+    landing.last_pe = forecast->pe_count - 1;
+    landing.obtained = placement.obtained;
+    landing.is_substitute = placement.fell_short;
+    landing.because = placement.because;
+    add(forecast, &landing);
+    return true;
+}
+
+static void mark_as_substitute(struct strata_landing *landing, const struct strata_reason *refusal)
+{
+    struct strata_placement placement;
+    strata_card_kind_fell_short(refusal, &placement);
+    landing->is_substitute = true;
+    landing->because = placement.because;
+}
+
 static bool land_everywhere(struct strata_forecast *forecast, struct strata_landing start,
                             struct strata_budget *budget, const struct strata_machine *machine,
                             enum strata_binding binding)
 {
     if (start.obtained.kind == SHMEM_SPACE_KIND_FAM) return land_in_pool(forecast, start);
+    bool wants_cards = start.obtained.kind == SHMEM_SPACE_KIND_NIC;
+    if (wants_cards && cards_have_room(forecast, start.obtained.size, &forecast->refusal))
+        return land_on_cards(forecast, start);
+    const struct strata_reason card_refusal = forecast->refusal;
+    if (wants_cards &&
+        !strata_card_kind_substitute(&start.obtained, &start.obtained, &forecast->refusal))
+        return false;
     for (int pe = 0; pe < forecast->pe_count; pe++) {
         struct strata_landing landing = start;
         landing.first_pe = landing.last_pe = pe;
@@ -122,6 +167,7 @@ static bool land_everywhere(struct strata_forecast *forecast, struct strata_land
         hwloc_bitmap_free(cpus);
         if (!landed)
             return strata_refuse(&forecast->refusal, "on PE %d, %s", pe, forecast->refusal.text);
+        if (wants_cards) mark_as_substitute(&landing, &card_refusal);
         add(forecast, &landing);
     }
     return true;

@@ -4,6 +4,7 @@
 #include "spaces/pages.h"
 #include "tools/oshinfo/oshinfo.h"
 #include "transports/catalog.h"
+#include "transports/fpga/card_memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -152,6 +153,17 @@ static void print_memory(void)
     end('}');
 }
 
+static void print_card_memory(void)
+{
+    const struct strata_fpga_memory_outlook outlook = strata_fpga_memory_outlook();
+    begin("card_memory", '{');
+    text("card", outlook.card);
+    number("capacity", outlook.use.bytes);
+    number("free", outlook.use.free);
+    text("error", outlook.absence.text);
+    end('}');
+}
+
 static void print_transports(const char *library_folder)
 {
     begin("transports", '{');
@@ -204,6 +216,7 @@ void strata_print_json(const struct strata_report *report)
     begin(NULL, '{');
     text("version", PACKAGE_VERSION);
     print_memory();
+    print_card_memory();
     print_transports(report->library_folder);
     number("pes", (size_t)forecast->pe_count);
     begin("heaps", '[');

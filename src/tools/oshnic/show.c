@@ -46,6 +46,19 @@ static void show_configuration(const struct strata_fpga_card_info *info, uint64_
     printf("  clock      %" PRIu64 " cycles\n", cycles);
 }
 
+static int show_memory(struct strata_fpga_device *device)
+{
+    struct strata_fpga_memory_use use;
+    if (!(device->info.options & STRATA_NIC_OPTION_CARD_MEMORY)) return 0;
+    int error = device->ops->survey_memory(device, &use);
+    if (error == 0)
+        printf("  memory     %s, of which %s is in use; %" PRIu64 " failed reads, %" PRIu64
+               " lost writes\n",
+               STRATA_SIZE(use.bytes), STRATA_SIZE(use.bytes - use.free), use.failed_reads,
+               use.lost_writes);
+    return error;
+}
+
 static void show_others(unsigned own, unsigned others, const char *what)
 {
     if (others > 0)
@@ -100,7 +113,8 @@ int strata_nic_show(struct strata_fpga_device *device, unsigned sections,
     if (error != 0 || sections == STRATA_SHOW_COUNTERS) return error;
     printf("%s\n", device->info.name);
     if (sections & STRATA_SHOW_CONFIGURATION) show_configuration(&device->info, counters->cycles);
-    if (sections & STRATA_SHOW_QUEUES) error = show_queues(device);
+    if (sections & STRATA_SHOW_CONFIGURATION) error = show_memory(device);
+    if (error == 0 && (sections & STRATA_SHOW_QUEUES)) error = show_queues(device);
     if (error == 0 && (sections & STRATA_SHOW_CHANNELS)) error = show_channels(device);
     return error;
 }

@@ -92,10 +92,20 @@ bool is_checked(void)
     return getenv("SHMEM_CHECK") != NULL;
 }
 
-bool tests_fam(void)
+static bool tests_kind(const char *name)
 {
     const char *kind = getenv("STRATA_TEST_KIND");
-    return kind && strcmp(kind, "fam") == 0;
+    return kind && strcmp(kind, name) == 0;
+}
+
+bool tests_fam(void)
+{
+    return tests_kind("fam");
+}
+
+bool tests_nic(void)
+{
+    return tests_kind("nic");
 }
 
 static double test_scale(void)

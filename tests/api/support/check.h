@@ -42,6 +42,8 @@ void check_equal_at(const char *file, int line, const char *text, long long actu
 
 /* With $STRATA_TEST_KIND set to fam, the tests' spaces are in $SHMEM_FAM_POOL. */
 bool tests_fam(void);
+/* With STRATA_TEST_KIND=nic, create_space insists on the memory of the card. */
+bool tests_nic(void);
 
 /* With $SHMEM_CHECK set, mistakes that a routine would refuse end the job instead. */
 bool is_checked(void);

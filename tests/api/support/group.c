@@ -109,6 +109,10 @@ shmem_space_t create_space(const struct group *owners, size_t size)
     shmem_space_t space = SHMEM_SPACE_INVALID;
     shmem_space_config_t config = {
         .size = size, .kind = tests_fam() ? SHMEM_SPACE_KIND_FAM : SHMEM_SPACE_KIND_DEFAULT};
+    if (tests_nic()) {
+        config.kind = SHMEM_SPACE_KIND_NIC;
+        config.alloc_policy = SHMEM_SPACE_POLICY_MANDATORY;
+    }
     if (shmem_space_create(owners->team, config, &space) != 0)
         FAIL("no space of %zu bytes: %s", size, shmemx_space_error());
     CHECK(space != SHMEM_SPACE_INVALID);

@@ -143,6 +143,32 @@ static int deregister_memory(struct strata_fpga_device *device, uint32_t key)
     return call(device, request_of(STRATA_SIM_DEREGISTER, key), NULL, 0);
 }
 
+static int survey_memory(struct strata_fpga_device *device, struct strata_fpga_memory_use *use)
+{
+    return call(device, request_of(STRATA_SIM_SURVEY_MEMORY, 0), use, sizeof *use);
+}
+
+static int allocate_memory(struct strata_fpga_device *device, size_t size, unsigned rights,
+                           struct strata_fpga_memory *memory)
+{
+    struct strata_sim_request request = request_of(STRATA_SIM_ALLOCATE_MEMORY, rights);
+    request.range.size = size;
+    return call(device, request, memory, sizeof *memory);
+}
+
+static int map_memory(struct strata_fpga_device *device, uint32_t key, void *address, size_t size)
+{
+    struct strata_sim_reply reply;
+    int file = -1;
+    int error = exchange(simulated(device), request_of(STRATA_SIM_MAP_MEMORY, key), &reply, &file);
+    if (error != 0 || file < 0) return error != 0 ? error : EMFILE;
+    if (mmap(address, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED | MAP_NORESERVE, file,
+             0) == MAP_FAILED)
+        error = errno;
+    close(file);
+    return error;
+}
+
 static size_t queue_bytes(uint32_t ring_order)
 {
     return STRATA_NIC_PAGE_BYTES + ((size_t)STRATA_NIC_GRANULE_BYTES << ring_order);
@@ -242,6 +268,9 @@ static const struct strata_fpga_device_ops ops = {
     .close_channel = close_channel,
     .register_memory = register_memory,
     .deregister_memory = deregister_memory,
+    .survey_memory = survey_memory,
+    .allocate_memory = allocate_memory,
+    .map_memory = map_memory,
     .open_queue = open_queue,
     .close_queue = close_queue,
     .ring = ring,

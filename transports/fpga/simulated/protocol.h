@@ -10,6 +10,9 @@
  * process ID of the PE that started the simulator. */
 #define STRATA_SIM_NAME_PREFIX "strata-cardsim."
 
+/* Of each card, as on an Alveo U50. Only what is touched takes up room. */
+#define STRATA_SIM_MEMORY_BYTES (UINT64_C(8) << 30)
+
 enum {
     STRATA_SIM_OWNER_SOCKET = 3, /* the simulator's descriptor for the PE that starts it */
     STRATA_SIM_WRITES = 1024,
@@ -26,13 +29,14 @@ struct strata_sim_greeting {
     char failure[400]; /* empty, or "cause; remedy" */
 };
 
-/* The first request is OBSERVE or ATTACH, and an observer may make only the next three. The rest
+/* The first request is OBSERVE or ATTACH, and an observer may make only the next four. The rest
  * are as in device.h. */
 enum strata_sim_call {
     STRATA_SIM_OBSERVE,
     STRATA_SIM_READ_COUNTERS,
     STRATA_SIM_INSPECT_QUEUE,
     STRATA_SIM_INSPECT_CHANNEL,
+    STRATA_SIM_SURVEY_MEMORY,
     STRATA_SIM_ATTACH, /* the reply brings the file of a strata_sim_doorbells */
     STRATA_SIM_JOIN,
     STRATA_SIM_RESERVE_CHANNELS,
@@ -40,6 +44,8 @@ enum strata_sim_call {
     STRATA_SIM_CLOSE_CHANNEL,
     STRATA_SIM_REGISTER, /* brings the file that holds the memory */
     STRATA_SIM_DEREGISTER,
+    STRATA_SIM_ALLOCATE_MEMORY,
+    STRATA_SIM_MAP_MEMORY, /* the reply brings the file of the block */
     STRATA_SIM_OPEN_QUEUE, /* the reply brings the file of the queue's memory */
     STRATA_SIM_CLOSE_QUEUE,
     STRATA_SIM_LEAVE,
@@ -73,6 +79,7 @@ struct strata_sim_reply {
         struct strata_nic_channel_report channel;
         struct strata_fpga_channels channels;
         struct strata_fpga_memory memory;
+        struct strata_fpga_memory_use memory_use;
     };
 };
 
