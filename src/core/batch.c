@@ -9,8 +9,11 @@
 
 #include <sched.h>
 
-/* Enough for a page walk and a miss to end, and few enough for the lines to stay in the cache. */
-enum { DEPTH = 64 };
+/* A prefetch waits for its page walk, and only those in the CPU's window of instructions overlap
+ * theirs. So a tight loop takes a group of updates, prefetches each, and makes the one that came
+ * LAG before it. */
+enum { GROUP = 32, LAG = 32, DEPTH = 64 };
+_Static_assert(GROUP + LAG <= DEPTH, "the ring must hold what is under way");
 #define SWEEP_NS STRATA_MILLISECOND
 
 struct update {
@@ -25,6 +28,7 @@ struct strata_batch {
     uint32_t lock;
     bool is_open;
     unsigned given;
+    unsigned fetched;
     unsigned made;
     struct update ring[DEPTH];
 
@@ -66,23 +70,34 @@ STRATA_INLINE void unlock(struct strata_batch *batch)
     __atomic_store_n(&batch->lock, 0, __ATOMIC_RELEASE);
 }
 
-STRATA_INLINE void make_oldest(struct strata_batch *batch)
+STRATA_INLINE void make(const struct update *update)
 {
-    const struct update *update = &batch->ring[batch->made++ % DEPTH];
-    const struct strata_atomic atomic = {update->op, update->width, update->operand, 0};
     /* The commonest by far need not jump through a table. */
-    if (strata_likely(atomic.op == STRATA_ADD))
-        strata_shm_atomic(update->word,
-                          (struct strata_atomic){STRATA_ADD, atomic.width, atomic.operand, 0},
-                          false);
+    if (strata_likely(update->op == STRATA_ADD && update->width == 8))
+        __atomic_fetch_add((uint64_t *)update->word, update->operand, __ATOMIC_SEQ_CST);
     else
-        strata_shm_atomic(update->word, atomic, false);
+        strata_shm_atomic(update->word,
+                          (struct strata_atomic){update->op, update->width, update->operand, 0},
+                          false);
+}
+
+/* Prefetches all that is new. */
+STRATA_INLINE void advance(struct strata_batch *batch)
+{
+    unsigned made = batch->made, given = batch->given;
+    for (unsigned i = batch->fetched; i != given; i++) {
+        __builtin_prefetch(batch->ring[i % DEPTH].word, 1);
+        if (strata_likely(i - made == LAG)) make(&batch->ring[made++ % DEPTH]);
+    }
+    batch->fetched = given;
+    batch->made = made;
 }
 
 static void make_all(struct strata_batch *batch)
 {
+    advance(batch);
     while (batch->made != batch->given)
-        make_oldest(batch);
+        make(&batch->ring[batch->made++ % DEPTH]);
 }
 
 /* Pairs with the store in sweep(), through the batch's lock: either the sweeper finds the update,
@@ -94,35 +109,45 @@ static void rouse_sweeper(void)
         strata_futex_wake(&sweeper.is_parked);
 }
 
-STRATA_INLINE void append(struct strata_batch *batch, struct update update)
+static __attribute__((noinline)) void advance_and_unlock(struct strata_batch *batch)
 {
-    if (batch->given - batch->made == DEPTH) make_oldest(batch);
+    advance(batch);
+    unlock(batch);
+}
+
+STRATA_INLINE void append_and_unlock(struct strata_batch *batch, struct update update)
+{
     batch->ring[batch->given++ % DEPTH] = update;
+    if (batch->given - batch->fetched == GROUP)
+        advance_and_unlock(batch);
+    else
+        unlock(batch);
 }
 
 static __attribute__((noinline)) void hold_slowly(struct strata_batch *batch, void *word,
                                                   uint64_t operand, enum strata_atomic_op op,
                                                   unsigned width, bool is_locked)
 {
+    const struct update update = {word, operand, op, width};
     if (!is_locked) lock(batch);
-    append(batch, (struct update){word, operand, op, width});
-    if (!batch->is_open) make_all(batch);
-    unlock(batch);
-    rouse_sweeper();
+    if (batch->is_open) {
+        append_and_unlock(batch, update);
+        rouse_sweeper();
+    } else {
+        unlock(batch);
+        make(&update);
+    }
 }
 
 void strata_batch_hold(struct strata_batch *batch, void *word, uint64_t operand,
                        enum strata_atomic_op op, unsigned width)
 {
-    __builtin_prefetch(word, 1);
     bool is_locked = try_lock(batch);
     /* One that holds something is open, and the sweeper knows of it. */
-    if (strata_unlikely(!is_locked || batch->given == batch->made)) {
+    if (strata_likely(is_locked && batch->given != batch->made))
+        append_and_unlock(batch, (struct update){word, operand, op, width});
+    else
         hold_slowly(batch, word, operand, op, width, is_locked);
-        return;
-    }
-    append(batch, (struct update){word, operand, op, width});
-    unlock(batch);
 }
 
 void strata_batch_drain(struct strata_batch *batch)

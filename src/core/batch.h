@@ -1,6 +1,6 @@
 /* Atomic updates to mapped memory that a batching session holds back. An atomic stalls until its
- * line arrives, so each update's line is prefetched at once and the update is made some dozens
- * later. That overlaps the cache misses. Updates are made in the order in which they came. */
+ * line arrives, so the lines of some dozens are prefetched first, which overlaps the cache misses.
+ * Updates are made in the order in which they came. */
 #ifndef STRATA_CORE_BATCH_H
 #define STRATA_CORE_BATCH_H
 
