@@ -12,18 +12,14 @@
 #ifdef __x86_64__
 #include <immintrin.h>
 
-#define VECTOR_TARGET __attribute__((target("avx2,prfchw")))
+#define VECTOR_TARGET __attribute__((target("avx2")))
 
-enum { VECTOR = sizeof(__m256i), STEP = 2 * STRATA_CACHE_LINE, LOOKAHEAD = 1024 };
-enum store { PLAIN, PREFETCHING, STREAMING };
+enum { VECTOR = sizeof(__m256i), STEP = 2 * STRATA_CACHE_LINE };
+enum store { PLAIN, STREAMING };
 
 VECTOR_TARGET STRATA_INLINE void copy_step(char *dest, const char *source, enum store store)
 {
     __m256i vectors[STEP / VECTOR];
-    if (store == PREFETCHING) {
-        __builtin_prefetch(dest + LOOKAHEAD, 1);
-        __builtin_prefetch(dest + LOOKAHEAD + STRATA_CACHE_LINE, 1);
-    }
 #pragma GCC unroll 4
     for (size_t i = 0; i < STRATA_COUNT(vectors); i++)
         vectors[i] = _mm256_loadu_si256((const __m256i_u *)source + i);
@@ -48,8 +44,6 @@ VECTOR_TARGET static void copy_vectors(char *dest, const char *source, size_t si
             copy_step(dest + done, source + done, STREAMING);
         _mm_sfence();
     }
-    for (; size - done >= STEP + LOOKAHEAD; done += STEP)
-        copy_step(dest + done, source + done, PREFETCHING);
     for (; size - done >= STEP; done += STEP)
         copy_step(dest + done, source + done, PLAIN);
     if (done != size) copy_step(dest + size - STEP, source + size - STEP, PLAIN);
