@@ -17,14 +17,16 @@ static void reduce_share(const struct shmem_team *team, const struct round *roun
     struct strata_share share = strata_share_begin(operands->dest, size, round->own_index,
                                                    round->count, round->crosses_network);
     while (strata_share_next(&share)) {
-        const void *result =
-            strata_share_read(&share, team, round->ranks[0], operands->source, share.total);
-        for (int i = 1; i < round->count; i++) {
-            combine(
-                share.total, result,
-                strata_share_read(&share, team, round->ranks[i], operands->source, share.scratch),
-                share.size / width);
-            result = share.total;
+        const void *result = NULL, *parts[STRATA_SHARE_SLOTS];
+        for (int first = 0; first < round->count; first += share.slots) {
+            int count = (int)strata_min((size_t)share.slots, (size_t)(round->count - first));
+            /* A lone first part would be overwritten by the next fetch. */
+            if (result == share.scratch) result = memcpy(share.total, result, share.size);
+            strata_share_read(&share, team, round->ranks + first, count, operands->source, parts);
+            for (int i = 0; i < count; i++) {
+                if (result) combine(share.total, result, parts[i], share.size / width);
+                result = result ? share.total : parts[i];
+            }
         }
         for (int i = 0; i < round->receivers; i++)
             strata_share_write(&share, team, round->ranks[i], operands->dest, result);

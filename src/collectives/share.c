@@ -6,6 +6,7 @@
 
 #define CACHE_TILE (8 * STRATA_KIB)
 #define NETWORK_TILE (256 * STRATA_KIB)
+#define NETWORK_SCRATCH STRATA_MIB
 /* Below this, a worker spends longer finding the members' data than combining it. */
 #define SMALLEST_SHARE STRATA_KIB
 
@@ -25,9 +26,13 @@ struct strata_share strata_share_begin(struct strata_place dest, size_t size, in
     size_t start = strata_min((size_t)worker * each, size), end = strata_min(start + each, size);
     size_t tile = strata_min(crosses_network ? NETWORK_TILE : CACHE_TILE, each);
     const struct shmem_space *space = dest.region->space;
-    char *memory =
-        start < end ? strata_staging_allocate(space ? &space->config : NULL, 2 * tile) : NULL;
-    return (struct strata_share){start, 0, end, tile, memory, memory ? memory + tile : NULL};
+    size_t slots = strata_min(strata_min((size_t)worker_count, STRATA_SHARE_SLOTS),
+                              crosses_network ? NETWORK_SCRATCH / tile : 1);
+    char *memory = start < end
+                       ? strata_staging_allocate(space ? &space->config : NULL, (1 + slots) * tile)
+                       : NULL;
+    return (struct strata_share){start,     0, end, tile, memory, memory ? memory + tile : NULL,
+                                 (int)slots};
 }
 
 bool strata_share_next(struct strata_share *share)
@@ -38,13 +43,19 @@ bool strata_share_next(struct strata_share *share)
     return share->size != 0;
 }
 
-const void *strata_share_read(const struct strata_share *share, const struct shmem_team *team,
-                              int rank, struct strata_place place, void *buffer)
+void strata_share_read(const struct strata_share *share, const struct shmem_team *team,
+                       const int *ranks, int count, struct strata_place place, const void **parts)
 {
-    struct strata_route route = strata_member(team, rank, place, share->offset);
-    if (route.mapped) return route.mapped;
-    strata_route_get(&route, buffer, share->size, STRATA_ON_RETURN);
-    return buffer;
+    bool has_fetched = false;
+    for (int i = 0; i < count; i++) {
+        struct strata_route route = strata_member(team, ranks[i], place, share->offset);
+        char *slot = share->scratch + (size_t)i * share->tile_limit;
+        parts[i] = route.mapped ? route.mapped : slot;
+        if (route.mapped) continue;
+        strata_route_get(&route, slot, share->size, STRATA_BY_QUIET);
+        has_fetched = true;
+    }
+    if (has_fetched) strata_ctx_complete(&strata_default_ctx);
 }
 
 void strata_share_write(const struct strata_share *share, const struct shmem_team *team, int rank,

@@ -13,7 +13,8 @@ struct strata_share {
     size_t end;
     size_t tile_limit;
     char *total;   /* a tile of private memory, on the tier of the destination */
-    char *scratch; /* another */
+    char *scratch; /* `slots` more */
+    int slots;
 };
 
 /* Whether data of this size is quicker in cells, one after another. */
@@ -25,9 +26,11 @@ struct strata_share strata_share_begin(struct strata_place dest, size_t size, in
 /* Moves to the next tile. After the last it frees the share's memory and returns false. */
 bool strata_share_next(struct strata_share *share);
 
-/* A member's part of the tile: in place if it is mapped, else fetched into `buffer`. */
-const void *strata_share_read(const struct strata_share *share, const struct shmem_team *team,
-                              int rank, struct strata_place place, void *buffer);
+/* Finds the parts of the tile of up to `slots` members: in place where they are mapped, and the
+ * rest fetched side by side into the scratch tiles. */
+enum { STRATA_SHARE_SLOTS = 64 };
+void strata_share_read(const struct strata_share *share, const struct shmem_team *team,
+                       const int *ranks, int count, struct strata_place place, const void **parts);
 void strata_share_write(const struct strata_share *share, const struct shmem_team *team, int rank,
                         struct strata_place place, const void *data);
 
