@@ -1,4 +1,4 @@
-/* All-to-all. Every block has one receiver, so each member sends its blocks straight there. */
+/* All-to-all. Every block has one receiver, so each member sends large blocks straight there. */
 #include "collectives/steps.h"
 
 static size_t span(size_t elements, ptrdiff_t stride, size_t width)
@@ -20,6 +20,16 @@ void strata_alltoall(struct shmem_team *team, void *dest, const void *source, pt
     const struct strata_blocks blocks = {dest_stride * (ptrdiff_t)width,
                                          source_stride * (ptrdiff_t)width, width, count};
 
+    size_t total = elements * width, each = count * width;
+    if (dest_stride == 1 && source_stride == 1 && strata_can_post(team, total)) {
+        strata_tree_post(team, source, total);
+        for (int rank = 0; rank < team->group.size; rank++)
+            memcpy((char *)dest + (size_t)rank * each,
+                   (const char *)strata_tree_posted(team, rank) + (size_t)team->rank * each, each);
+        strata_publish_result(&operands, dest, total);
+        return;
+    }
+
     strata_team_sync(team);
     /* Each starts at itself, so that no member is everyone's first target. */
     for (int n = 0; n < team->group.size; n++) {
@@ -29,7 +39,7 @@ void strata_alltoall(struct shmem_team *team, void *dest, const void *source, pt
         struct strata_route route = strata_member(
             team, rank, operands.dest, (size_t)team->rank * count * (size_t)blocks.dest_stride);
         if (dest_stride == 1 && source_stride == 1)
-            strata_route_put(&route, block, count * width, STRATA_BY_QUIET);
+            strata_route_put(&route, block, each, STRATA_BY_QUIET);
         else
             strata_route_put_blocks(&route, block, &blocks);
     }

@@ -44,6 +44,14 @@ void strata_broadcast(struct shmem_team *team, void *dest, const void *source, s
     const struct strata_operands operands = strata_operands(team, dest, size, source, size);
     bool receives = team->rank != root || role == STRATA_ROOT_RECEIVES;
 
+    /* A single word travels in the barrier's own cache line below. */
+    if (size > sizeof(uint64_t) && strata_can_post(team, size)) {
+        strata_tree_post(team, source, team->rank == root ? size : 0);
+        if (receives)
+            strata_publish_result(&operands, memcpy(dest, strata_tree_posted(team, root), size),
+                                  size);
+        return;
+    }
     if (size <= STRATA_CELL_BYTES) {
         alignas(16) char data[STRATA_CELL_BYTES];
         if (team->rank == root)

@@ -63,8 +63,18 @@ static void concatenate(struct shmem_team *team, void *dest, const void *source,
 
 void strata_fcollect(struct shmem_team *team, void *dest, const void *source, size_t size)
 {
-    concatenate(team, dest, source, (struct piece){(size_t)team->rank * size, size},
-                strata_product(size, (size_t)team->group.size));
+    size_t total = strata_product(size, (size_t)team->group.size);
+    /* Where all fits in one cell, a large team's tree beats a read from every member. */
+    bool suits_tree = total <= STRATA_CELL_BYTES && team->group.size > 1 << STRATA_TREE_RADIX_BITS;
+    if (size == 0 || suits_tree || !strata_can_post(team, size)) {
+        concatenate(team, dest, source, (struct piece){(size_t)team->rank * size, size}, total);
+        return;
+    }
+    const struct strata_operands operands = strata_operands(team, dest, total, source, size);
+    strata_tree_post(team, source, size);
+    for (int rank = 0; rank < team->group.size; rank++)
+        memcpy((char *)dest + (size_t)rank * size, strata_tree_posted(team, rank), size);
+    strata_publish_result(&operands, dest, total);
 }
 
 void strata_collect(struct shmem_team *team, void *dest, const void *source, size_t size)

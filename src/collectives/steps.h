@@ -61,6 +61,13 @@ static inline void strata_pull(const struct shmem_team *team, int rank, struct s
     strata_route_get(&route, dest, size, STRATA_ON_RETURN);
 }
 
+/* Whether each member can post this much for the others to copy. That takes one barrier, where
+ * working in place takes two. A member's index on the node is then its rank. */
+static inline bool strata_can_post(const struct shmem_team *team, size_t size)
+{
+    return team->node_count == 1 && size <= STRATA_CELL_BYTES;
+}
+
 /* A barrier by which this PE's puts have arrived. */
 static inline void strata_settle(struct shmem_team *team)
 {
