@@ -63,7 +63,10 @@ struct relay_op *strata_port_take_op(struct relay_port *port)
     port->free_ops = op->next;
     port->ops_in_flight++;
     memset(&op->next, 0, offsetof(struct relay_op, memory) - offsetof(struct relay_op, next));
-    op->in_flight = true;
+    op->next_in_flight = port->in_flight;
+    if (op->next_in_flight) op->next_in_flight->in_flight_at = &op->next_in_flight;
+    op->in_flight_at = &port->in_flight;
+    port->in_flight = op;
     op->body = (struct strata_fabric_buffer){op->buffer, 0, op->memory};
     return op;
 }
@@ -75,7 +78,8 @@ void strata_port_complete(void *owner, struct strata_fabric_op *done)
     if (op->result) memcpy(op->result, op->buffer + RELAY_RESULT_OFFSET, op->result_size);
     if (op->countdown) --*op->countdown;
     if (op->is_awaited) strata_port_note_met(port);
-    op->in_flight = false;
+    *op->in_flight_at = op->next_in_flight;
+    if (op->next_in_flight) op->next_in_flight->in_flight_at = op->in_flight_at;
     op->next = port->free_ops;
     port->free_ops = op;
     port->ops_in_flight--;
@@ -89,11 +93,9 @@ bool strata_port_has_work(const struct relay_port *port)
 bool strata_port_has_old_op(struct relay_port *port)
 {
     bool has_old = false;
-    for (struct relay_slab *slab = port->slabs; slab; slab = slab->next) {
-        for (struct relay_op *op = slab->ops; op < slab->ops + SLAB_OPS; op++) {
-            has_old |= op->in_flight && op->holds_quiet && op->was_seen;
-            op->was_seen = true;
-        }
+    for (struct relay_op *op = port->in_flight; op; op = op->next_in_flight) {
+        has_old |= op->holds_quiet && op->was_seen;
+        op->was_seen = true;
     }
     return has_old;
 }
@@ -167,13 +169,10 @@ void strata_port_note_met(struct relay_port *port)
  * too, so the count must come down. */
 void strata_port_settle(struct relay_port *port)
 {
-    for (struct relay_slab *slab = port->slabs; slab && port->ops_in_flight > 0;
-         slab = slab->next) {
-        for (struct relay_op *op = slab->ops; op < slab->ops + SLAB_OPS; op++) {
-            if (!op->in_flight || !op->holds_quiet || op->is_awaited) continue;
-            op->is_awaited = true;
-            port->unmet++;
-        }
+    for (struct relay_op *op = port->in_flight; op; op = op->next_in_flight) {
+        if (!op->holds_quiet || op->is_awaited) continue;
+        op->is_awaited = true;
+        port->unmet++;
     }
     struct strata_wait wait = {0};
     for (uint64_t settled = port->settled; port->unmet > 0 && port->settled == settled;)

@@ -119,10 +119,13 @@ const struct strata_transport *strata_relay_open(const struct strata_fabric *fab
                                                  struct strata_reason *why)
 {
     strata_relay = (struct strata_relay){.fabric = fabric, .job = *job};
+    enum strata_offload wish = strata_settings.network_offload;
+    /* Unless it is named, a fabric is tried without hardware only after some node has had none. */
+    bool is_software = !job->is_named && !job->needs_hardware;
     host = (struct strata_fabric_host){.is_one_machine = job->is_one_machine,
                                        .needs_hardware = job->needs_hardware,
-                                       .may_offload =
-                                           strata_settings.network_offload != STRATA_OFFLOAD_NONE,
+                                       .may_offload = wish != STRATA_OFFLOAD_NONE &&
+                                                      !(wish == STRATA_OFFLOAD_AUTO && is_software),
                                        .pe_count = job->pe_count,
                                        .received = strata_serve_message,
                                        .completed = strata_port_complete,
@@ -130,8 +133,7 @@ const struct strata_transport *strata_relay_open(const struct strata_fabric *fab
                                        .debug = strata_debug};
     if (!fabric->open(&host, &strata_relay.traits, why)) return NULL;
     /* A library's software puts would go unused, and would still serve whoever sends one. */
-    if (strata_settings.network_offload == STRATA_OFFLOAD_AUTO &&
-        !strata_relay.traits.is_hardware) {
+    if (wish == STRATA_OFFLOAD_AUTO && host.may_offload && !strata_relay.traits.is_hardware) {
         fabric->close();
         host.may_offload = false;
         if (!fabric->open(&host, &strata_relay.traits, why)) return NULL;

@@ -22,7 +22,7 @@ enum {
 struct relay_op {
     struct strata_fabric_op fabric; /* first, so that a completion finds the rest */
     struct relay_op *next;          /* in an outbox or the free list */
-    bool in_flight;
+    struct relay_op *next_in_flight, **in_flight_at;
     bool holds_quiet; /* a quiet must wait for it */
     bool is_awaited;  /* one does */
     bool was_seen;    /* by strata_port_has_old_op */
@@ -99,6 +99,7 @@ struct relay_port {
 
     struct relay_slab *slabs;
     struct relay_op *free_ops;
+    struct relay_op *in_flight;
     unsigned ops_in_flight;
 
     bool needs_flush; /* offloaded puts or atomics have been started since the last */
