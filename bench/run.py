@@ -1,64 +1,22 @@
-"""The benchmarks behind ./dev bench. Each compares things within one run, turn about."""
+"""The command line of ./dev bench."""
 
 import argparse
 import os
+import shlex
 import subprocess
 import tempfile
-import time
 from pathlib import Path
-from statistics import median
 
-HERE = Path(__file__).resolve().parent
+import comparisons
+from libraries import FLOOR, HERE, OURS, Library
+from plots import draw_comparisons
+from studies import STUDIES
+
 BUILD = HERE.parent / "build/default"
-OPEN_MPI = Path("/usr")
-ROUNDS = 11
-
-ENVIRONMENT = os.environ | {
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_memory": "^patcher",  # Debian's build crashes at exit with it
-    "OMPI_MCA_oob_tcp_if_include": "lo",
-    "OMPI_MCA_btl_tcp_if_include": "lo",
-    "UCX_NET_DEVICES": "lo",
-}
+NAMES = [*comparisons.NAMES, *STUDIES, "nic"]
 
 
-def build(prefix: Path, name: str, scratch: Path) -> list[str]:
-    """Compiles a benchmark, and returns the command that runs it on two PEs."""
-    program = scratch / f"{name}-{prefix.name}"
-    subprocess.run([prefix / "bin/oshcc", "-O2", HERE / f"{name}.c", "-o", program], check=True)
-    return [str(prefix / "bin/oshrun"), "-np", "2", str(program)]
-
-
-def output_of(command: list[str]) -> str:
-    return subprocess.check_output(command, env=ENVIRONMENT, text=True, timeout=300)
-
-
-def seconds_for(command: list[str]) -> float:
-    start = time.perf_counter()
-    output_of(command)
-    return time.perf_counter() - start
-
-
-def spaces(prefix: Path, scratch: Path) -> None:
-    times: dict[str, list[float]] = {}
-    for line in output_of(build(prefix, "spaces", scratch)).splitlines():
-        case, nanoseconds = line.split()
-        times.setdefault(case, []).append(float(nanoseconds))
-    print(f"shmem_long_p to the only space: {median(times['only']):.2f} ns")
-    for case in ("first", "last"):
-        ratio = median(many / one for many, one in zip(times[case], times["only"], strict=True))
-        print(f"  to the {case} of 1,000 spaces: {ratio:.2f} times that")
-
-
-def startup(prefix: Path, scratch: Path) -> None:
-    ours, peer = build(prefix, "startup", scratch), build(OPEN_MPI, "startup", scratch)
-    rounds = [(seconds_for(ours), seconds_for(peer)) for _ in range(ROUNDS)]
-    print(f"starting and ending 2 PEs: {median(own for own, _ in rounds) * 1000:.0f} ms")
-    print(f"  {median(own / other for own, other in rounds):.3f} of Open MPI's time")
-
-
-def nic(prefix: Path, scratch: Path) -> None:
+def nic() -> None:
     """Counts cycles of the card's RTL, so the figures do not depend on this machine."""
     if not (BUILD / "gateware/sim/model").exists():
         print("the card: not measured, since it was not built; install Verilator 5 and rebuild")
@@ -68,16 +26,91 @@ def nic(prefix: Path, scratch: Path) -> None:
         raise SystemExit(status)
 
 
-def main() -> None:
-    benchmarks = {"spaces": spaces, "startup": startup, "nic": nic}
-    parser = argparse.ArgumentParser(prog="./dev bench", usage="%(prog)s [NAME]")
+def assignment(text: str) -> tuple[str, str]:
+    name, _, value = text.partition("=")
+    if not name or not value:
+        raise argparse.ArgumentTypeError(f"'{text}' lacks a name or a value; write NAME=VALUE")
+    return name, value
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="./dev bench")
     parser.add_argument("prefix", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("name", nargs="?", choices=benchmarks)
-    arguments = parser.parse_args()
+    parser.add_argument(
+        "names",
+        nargs="*",
+        metavar="NAME",
+        help=f"any of {', '.join(NAMES)}; peers is all up to example (default: all)",
+    )
+    parser.add_argument("--rounds", type=int, default=5, help="runs of each (default: 5)")
+    parser.add_argument(
+        "--peer",
+        type=assignment,
+        action="append",
+        default=[],
+        metavar="NAME=PREFIX",
+        help="compare with the library whose compiler is PREFIX/bin/oshcc too",
+    )
+    parser.add_argument(
+        "--launcher",
+        type=assignment,
+        action="append",
+        default=[],
+        metavar="NAME=COMMAND",
+        help="what starts that peer's jobs, given -np N (default: PREFIX/bin/oshrun)",
+    )
+    parser.add_argument("--plots", type=Path, default=HERE.parent / "build/bench", metavar="FOLDER")
+    arguments = parser.parse_intermixed_args()
+
+    if unknown := [name for name in arguments.names if name not in [*NAMES, "peers"]]:
+        parser.error(f"there is no benchmark '{unknown[0]}'; choose from {', '.join(NAMES)}")
+    if "peers" in arguments.names:
+        arguments.names += comparisons.NAMES
+    if arguments.rounds < 1:
+        parser.error("--rounds must be 1 or more")
+    if {OURS, FLOOR} & set(dict(arguments.peer)):
+        parser.error(f"the names {OURS} and {FLOOR} are taken; give the peer another")
+    named = {name: Path(prefix).expanduser() for name, prefix in arguments.peer}
+    arguments.prefixes = {OURS: arguments.prefix, "Open MPI": Path("/usr")} | named
+    for name, prefix in named.items():
+        if not (prefix / "bin/oshcc").exists():
+            parser.error(f"{prefix}/bin/oshcc does not exist; say where {name} is installed")
+    if unknown := [name for name, _ in arguments.launcher if name not in arguments.prefixes]:
+        parser.error(f"--launcher names {unknown[0]}, which is no peer; add it with --peer")
+    return arguments
+
+
+def libraries_of(arguments: argparse.Namespace, scratch: Path) -> list[Library]:
+    launchers = {name: shlex.split(command) for name, command in arguments.launcher}
+    found = [
+        Library(
+            name,
+            prefix / "bin/oshcc",
+            launchers.get(name, [prefix / "bin/oshrun"]),
+            scratch / str(number),
+        )
+        for number, (name, prefix) in enumerate(arguments.prefixes.items())
+    ]
+    return [*found, Library(FLOOR, "cc", [], scratch / FLOOR)]
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    wanted = [name for name in NAMES if name in (arguments.names or NAMES)]
     with tempfile.TemporaryDirectory() as scratch:
-        for name, benchmark in benchmarks.items():
-            if arguments.name in (None, name):
-                benchmark(arguments.prefix, Path(scratch))
+        libraries = libraries_of(arguments, Path(scratch))
+        if compared := [name for name in wanted if name in comparisons.NAMES]:
+            results = comparisons.compare(libraries, compared, arguments.rounds)
+            comparisons.print_table(results)
+            draw_comparisons(arguments.plots, results)
+        for name in STUDIES:
+            if name in wanted:
+                print(flush=True)
+                STUDIES[name](libraries[0], arguments.rounds, arguments.plots)
+    if set(wanted) - {"spaces", "nic"}:
+        print(f"the plots are in {arguments.plots}", flush=True)
+    if "nic" in wanted:
+        nic()
 
 
 if __name__ == "__main__":
