@@ -100,8 +100,8 @@ void strata_awaited_lock(struct strata_long_wait wait, struct strata_place lock,
 {
     struct strata_awaited awaited =
         about(STRATA_AWAITS_LOCK, lock, lock.region->space ? "for " : "for the lock ", "the lock");
-    const uint64_t name[] = {lock.region->id, lock.offset};
-    awaited.identity = strata_hash(STRATA_HASH_SEED, name, sizeof name);
+    awaited.identity =
+        strata_hash(STRATA_HASH_SEED, &lock.region->id, sizeof lock.region->id) + lock.offset;
     awaited.ahead = ahead;
     if (lock.region->is_flat) WRITE(awaited.after, ", whose holder a flat space does not record");
     post(&awaited, wait);

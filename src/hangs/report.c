@@ -108,6 +108,22 @@ static bool is_queued(const struct strata_sighting *seen)
     return seen->awaits == STRATA_AWAITS_LOCK;
 }
 
+/* Those that it passes are pointed at the head, so that all the walks together take linear time.
+ * Sightings of different moments can form a ring, hence the limit. */
+static int walk_up(int *ahead_of, int from, size_t limit)
+{
+    int head = from;
+    for (size_t steps = 0; ahead_of[head] && steps < limit; steps++)
+        head = ahead_of[head] - 1;
+    ahead_of[head] = 0;
+    while (from != head) {
+        int next = ahead_of[from] - 1;
+        ahead_of[from] = head + 1;
+        from = next;
+    }
+    return head;
+}
+
 /* Each waiter knows only the PE before it, so the holder is found by walking up the queue. */
 static void find_queue_heads(struct report *self)
 {
@@ -118,14 +134,9 @@ static void find_queue_heads(struct report *self)
         for (entry = first; entry < first + queue->count; entry++)
             if (entry->seen->plight == STRATA_PE_WAITS && entry->queue_head >= 0)
                 ahead_of[entry->seen->pe] = entry->queue_head + 1;
-        for (entry = first; entry < first + queue->count; entry++) {
-            int head = entry->queue_head;
-            /* Sightings of different moments can form a ring. */
-            for (size_t steps = 0; head >= 0 && ahead_of[head] && steps < queue->count; steps++)
-                head = ahead_of[head] - 1;
-            entry->queue_head = head;
-            if (ahead_of[entry->seen->pe]) ahead_of[entry->seen->pe] = head + 1;
-        }
+        for (entry = first; entry < first + queue->count; entry++)
+            if (entry->queue_head >= 0)
+                entry->queue_head = walk_up(ahead_of, entry->queue_head, queue->count);
         for (entry = first; entry < first + queue->count; entry++)
             ahead_of[entry->seen->pe] = 0;
     }

@@ -107,7 +107,7 @@ static void *wait_in_thread(void *unused)
 
 static void threads(void)
 {
-    pthread_t helpers[3];
+    pthread_t helpers[3] = {0};
     for (int i = 0; i < 3 && me != last; i++)
         pthread_create(&helpers[i], NULL, wait_in_thread, NULL);
     announce();
