@@ -14,6 +14,7 @@ gateware_tb_card_librig_la_SOURCES = \
 	gateware/tb/card/window.cpp gateware/tb/card/window.h \
 	gateware/tb/card/host.cpp gateware/tb/card/host.h \
 	gateware/tb/card/memory.cpp gateware/tb/card/memory.h \
+	gateware/tb/card/pair.cpp gateware/tb/card/pair.h \
 	gateware/tb/card/queue.cpp gateware/tb/card/queue.h \
 	gateware/tb/card/region.cpp gateware/tb/card/region.h \
 	gateware/tb/card/rig.cpp gateware/tb/card/rig.h \
@@ -24,7 +25,6 @@ gateware_tb_card_whole_card_CXXFLAGS = $(SIM_CXXFLAGS)
 gateware_tb_card_whole_card_LDADD = gateware/tb/card/librig.la $(SIM_LIBS)
 gateware_tb_card_whole_card_SOURCES = \
 	gateware/tb/card/main.cpp \
-	gateware/tb/card/pair.cpp gateware/tb/card/pair.h \
 	gateware/tb/card/peer.cpp gateware/tb/card/peer.h \
 	gateware/tb/card/stream.cpp gateware/tb/card/stream.h \
 	gateware/tb/card/tally.cpp gateware/tb/card/tally.h \
@@ -89,7 +89,7 @@ bench_nic_CXXFLAGS = $(SIM_CXXFLAGS)
 bench_nic_LDADD = gateware/tb/card/librig.la $(SIM_LIBS)
 bench_nic_SOURCES = \
 	bench/card/main.cpp bench/card/report.h \
-	bench/card/core.cpp \
+	bench/card/core.cpp bench/card/fetch.cpp \
 	bench/card/memory.cpp \
 	bench/card/windows.cpp \
 	bench/card/collectives.cpp

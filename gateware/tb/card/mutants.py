@@ -6,7 +6,6 @@ for all: STRATA_WITHOUT=N in its environment takes the Nth rule out.
 
 import re
 import sys
-
 from pathlib import Path
 from typing import NamedTuple
 

@@ -285,10 +285,9 @@ CARD_TEST(order_packet_get_sees_an_earlier_put)
 
 CARD_TEST(order_completion_follows_visibility)
 {
-    sim::CardOptions lingering;
-    lingering.bus.linger = 5000;
     Pair pair(rig, {});
-    pair.far.card.bus.options = lingering.bus;
+    pair.far.card.bus.options.write_delay = TICK;
+    pair.far.card.bus.options.read_delay = 2 * TICK;
     for (unsigned i = 0; i < 10; i++) {
         pair.queue->write(pair.put_word(FIRST));
         pair.queue->finish();
