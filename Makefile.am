@@ -11,8 +11,7 @@ lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 TESTS =
 CLEANFILES =
-BUILT_SOURCES =
-EXTRA_DIST = LICENSE README.md dev pyproject.toml bench
+EXTRA_DIST = LICENSE README.md dev pyproject.toml .clang-format .clang-tidy bench debian
 
 include include/local.mk
 include src/local.mk

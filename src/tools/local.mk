@@ -46,8 +46,11 @@ pkgconfigdir = $(libdir)/pkgconfig
 cmakepackagedir = $(libdir)/cmake/StrataSHMEM
 pkgconfig_DATA = shmem.pc
 cmakepackage_DATA = StrataSHMEMConfig.cmake StrataSHMEMConfigVersion.cmake
-CLEANFILES += $(pkgconfig_DATA) $(cmakepackage_DATA)
+modulefiledir = $(datadir)/modulefiles/$(PACKAGE_TARNAME)
+modulefile_DATA = modulefiles/$(PACKAGE_VERSION)
+CLEANFILES += $(pkgconfig_DATA) $(cmakepackage_DATA) $(modulefile_DATA)
 EXTRA_DIST += \
+	src/tools/packaging/modulefile.in \
 	src/tools/packaging/shmem.pc.in \
 	src/tools/packaging/StrataSHMEMConfig.cmake.in \
 	src/tools/packaging/StrataSHMEMConfigVersion.cmake.in
@@ -67,6 +70,11 @@ StrataSHMEMConfig.cmake: src/tools/packaging/StrataSHMEMConfig.cmake.in Makefile
 	$(fill_in_paths)
 StrataSHMEMConfigVersion.cmake: src/tools/packaging/StrataSHMEMConfigVersion.cmake.in Makefile
 	$(fill_in_paths)
+
+modulefiles/$(PACKAGE_VERSION): src/tools/packaging/modulefile.in Makefile
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed -e 's|[@]VERSION[@]|$(PACKAGE_VERSION)|' \
+		$(foreach folder,prefix bindir libdir mandir,\
+		-e "s|[@]$(folder)[@]|$$($(path_from) '$(modulefiledir)' '$($(folder))/')|") $< >$@
 
 toolmandir = $(mandir)/man1
 dist_toolman_DATA = docs/man/oshcc.1 docs/man/oshc++.1 docs/man/oshrun.1
