@@ -49,7 +49,7 @@ static Dwfl_Module *open_module(const char *path)
         if (strcmp(file->path, path) == 0) return file->module;
     struct file *file = calloc(1, sizeof *file + strlen(path) + 1);
     if (!file) return NULL;
-    memcpy(file->path, path, strlen(path));
+    memcpy(file->path, path, strlen(path) + 1);
     file->next = files;
     files = file;
     file->session = libdw.dwfl_begin(&callbacks);

@@ -31,7 +31,10 @@ static uint64_t hash_of(const struct strata_group *group)
 {
     const int numbers[] = {group->start, group->stride, group->size,
                            group->table ? strata_job_node_of(strata_job.pe) : -1};
-    return strata_hash(STRATA_HASH_SEED, numbers, sizeof numbers) | UINT64_C(1) << 63;
+    uint64_t hash = STRATA_HASH_SEED;
+    for (size_t i = 0; i < STRATA_COUNT(numbers); i++)
+        hash = strata_check_mix(hash, (uint64_t)numbers[i]);
+    return hash | UINT64_C(1) << 63;
 }
 
 static uint64_t *tally_at(uint64_t members, size_t probe)

@@ -39,13 +39,13 @@ void strata_check_teams_made(const struct strata_call *call)
 {
     if (!call->members) return;
     const shmem_team_t children[] = {call->result, call->second_result};
+    uint64_t parent = strata_check_mix(STRATA_HASH_SEED, strata_check_team_identity(call->members));
     for (size_t i = 0; i < STRATA_COUNT(children); i++) {
-        const uint64_t lineage[] = {strata_check_team_identity(call->members),
-                                    records[strata_team_index(call->members)].splits++};
+        uint64_t identity =
+            strata_check_mix(parent, records[strata_team_index(call->members)].splits++);
         if (children[i])
             records[strata_team_index(children[i])] =
-                (struct record){.identity = strata_hash(STRATA_HASH_SEED, lineage, sizeof lineage),
-                                .made = call->origin};
+                (struct record){.identity = identity, .made = call->origin};
     }
 }
 

@@ -1,11 +1,12 @@
 """Checked mode names each fault in one line, and leaves a correct program alone."""
 
 import re
+import shutil
 
 import pytest
 
 from api.programs import THREADS, Program
-from harness import BUILD, TRANSPORTS, oshrun, run, succeeded
+from harness import BUILD, OSHCC, TRANSPORTS, oshrun, run, succeeded
 from system.check_faults import FAULTS, FILES, MEMORY, assert_is_found, build, pattern
 
 CHECK = {"SHMEM_CHECK": "1"}
@@ -84,3 +85,31 @@ def test_it_needs_no_launcher(program):
     result = run([build(program, "check_memory.c"), "double_free"], env=CHECK)
     expected = pattern("check_memory.c", "double_free", "PE 0: " + MEMORY["double_free"])
     assert (result.returncode, bool(re.fullmatch(expected, result.stderr.strip()))) == (1, True)
+
+
+@pytest.mark.skipif(not shutil.which("mpirun.openmpi"), reason="Open MPI is not installed")
+def test_under_another_launcher(program, tmp_path):
+    file, case = "check_collectives.c", "malloc_size"
+    mpirun = "mpirun.openmpi --allow-run-as-root --oversubscribe --mca oob_tcp_if_include lo -np 4"
+    env = CHECK | {"TMPDIR": str(tmp_path)}
+    result = run([*mpirun.split(), build(program, file), case], env=env)
+    assert result.returncode != 0
+    assert re.search(pattern(file, case, FILES[file][case]), result.stderr), result.stderr
+
+
+def test_with_the_profiler_on_too(program, tmp_path):
+    profile = f"--profile={tmp_path}/profile.html"
+    assert_is_found(program, "two_teams", profile)
+    succeeded(oshrun(4, "--check", profile, build(program, "check_collectives.c"), "correct"))
+
+
+def test_a_long_list_of_leaks_is_cut_short(tmp_path):
+    calls = "".join(f"shmem_malloc({size});\n" for size in range(1, 24))
+    (tmp_path / "app.c").write_text(
+        f"#include <shmem.h>\nint main(void) {{ start_pes(0);\n{calls}}}\n"
+    )
+    succeeded(run([OSHCC, "-g", "app.c", "-o", "app"], cwd=tmp_path))
+    lines = succeeded(oshrun(2, "--check", tmp_path / "app")).stderr.splitlines()
+    assert len(lines) == 21
+    assert lines[0].endswith("shmem_malloc (app.c:25): a block of 23 bytes was never freed")
+    assert lines[20].endswith("from other lines, 3 blocks, 6 bytes in all, were never freed")
