@@ -83,9 +83,10 @@ module nic_card
   dma_request_t core_dma;
   dma_completion_t completion;
 
-  logic outgoing_valid, outgoing_ready, is_plain, ports_idle;
+  logic outgoing_valid, outgoing_ready, tx_port, is_plain, ports_idle;
   frame_beat_t outgoing, to_macs[2], from_macs[2];
-  nic_network_pkg::port_state_t unused_ports[2];
+  nic_network_pkg::port_state_t ports[2];
+  nic_network_pkg::port_control_t port_control;
 
   assign idle_o = core_idle && switch_idle && ports_idle && port_idle && platform_idle;
 
@@ -113,6 +114,12 @@ module nic_card
       .rx_valid_i(rx_valid),
       .rx_ready_o(rx_ready),
       .rx_i(rx),
+      .tx_port_o(tx_port),
+      .rx1_valid_i,
+      .rx1_ready_o,
+      .rx1_i,
+      .port_control_o(port_control),
+      .ports_i(ports),
       .direct_valid_i(direct_valid),
       .direct_ready_o(direct_ready),
       .direct_i(direct),
@@ -215,17 +222,16 @@ module nic_card
   assign tx1_o = to_macs[1];
   assign from_macs[0] = rx_i;
   assign from_macs[1] = rx1_i;
-  assign rx1_ready_o = 1'b1;
 
   nic_ports u_ports (
       .clk_i,
       .rst_i,
       .idle_o(ports_idle),
-      .control_i('0),
-      .state_o(unused_ports),
+      .control_i(port_control),
+      .state_o(ports),
       .valid_i(outgoing_valid),
       .ready_o(outgoing_ready),
-      .port_i(1'b0 && !is_plain),
+      .port_i(tx_port && !is_plain),
       .beat_i(outgoing),
       .link_up_i,
       .tx_valid_o({tx1_valid_o, tx_valid_o}),

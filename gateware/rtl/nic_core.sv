@@ -4,6 +4,7 @@ module nic_core
   import nic_abi_pkg::*;
   import nic_port_pkg::*;
   import nic_pkg::*;
+  import nic_network_pkg::*;
   import nic_requester_pkg::*;
 (
     input logic clk_i,
@@ -44,6 +45,14 @@ module nic_core
     output logic        rx_ready_o,
     input  frame_beat_t rx_i,
 
+    // Frames for both ports leave in that one stream, for nic_ports to share out.
+    output logic          tx_port_o,
+    input  logic          rx1_valid_i,
+    output logic          rx1_ready_o,
+    input  frame_beat_t   rx1_i,
+    output port_control_t port_control_o,
+    input  port_state_t   ports_i       [2],
+
     input events_t option_events_i  // for the counters, from logic outside the core
 );
   function automatic logic is_power_of_two(int size, int least, int most);
@@ -61,7 +70,8 @@ module nic_core
   settings_t settings;
   doorbell_t doorbell;
   arm_t arm;
-  events_t events;
+  events_t events, more_events;
+  logic [1:0][7:0] port_states;
   queue_report_t queue_report;
   channel_report_t channel_report;
   logic [63:0] command;
@@ -91,7 +101,9 @@ module nic_core
       .command_busy_i(command_busy),
       .report_valid_i(inspection_valid),
       .report_i(inspection),
+      .ports_i(port_states),
       .events_i(events),
+      .more_events_i(more_events),
       .idle_o(registers_idle)
   );
 
@@ -154,6 +166,24 @@ module nic_core
   route_t route;
   events_t link_events;
   logic link_quiet, link_idle;
+  booking_t bookings[2];
+  traffic_t traffic;
+  frame_beat_t arriving[2];
+  logic [1:0] crowded;
+
+  assign arriving[0] = rx_i;
+  assign arriving[1] = rx1_i;
+  assign port_control_o = '{
+          mac: settings.mac,
+          sends_pauses: |(settings.network & NetworkSendPauses),
+          obeys_pauses: |(settings.network & NetworkObeyPauses),
+          crowded: crowded
+      };
+
+  for (genvar i = 0; i < 2; i++) begin : gen_port
+    assign port_states[i] = (ports_i[i].up ? PortUp : '0) | (ports_i[i].paused ? PortPaused : '0) |
+        (ports_i[i].stuck ? PortStuck : '0);
+  end
 
   nic_link u_link (
       .clk_i,
@@ -168,6 +198,8 @@ module nic_core
       .out_line_i(out_lines),
       .spoilt_valid_o(spoilt_valid),
       .spoilt_o(spoilt),
+      .booking_i(bookings),
+      .traffic_o(traffic),
       .in_valid_o(in_valid),
       .in_ready_i(in_ready),
       .in_o(in),
@@ -177,11 +209,15 @@ module nic_core
       .tx_valid_o,
       .tx_ready_i,
       .tx_o,
-      .rx_valid_i,
-      .rx_ready_o,
-      .rx_i,
+      .tx_port_o,
+      .rx_valid_i({rx1_valid_i, rx_valid_i}),
+      .rx_ready_o({rx1_ready_o, rx_ready_o}),
+      .rx_i(arriving),
+      .ports_i,
+      .crowded_o(crowded),
       .inspected_o(route),
       .events_o(link_events),
+      .more_events_o(more_events),
       .quiet_o(link_quiet),
       .idle_o(link_idle)
   );
@@ -220,6 +256,8 @@ module nic_core
       .out_line_o(out_lines[0]),
       .spoilt_valid_i(spoilt_valid[0]),
       .spoilt_i(spoilt),
+      .traffic_i(traffic),
+      .booking_o(bookings[0]),
       .in_valid_i(in_valid[0]),
       .in_ready_o(in_ready[0]),
       .in_i(in[0]),
@@ -264,6 +302,7 @@ module nic_core
       .out_line_o(out_lines[1]),
       .spoilt_valid_i(spoilt_valid[1]),
       .spoilt_i(spoilt),
+      .booking_o(bookings[1]),
       .request_valid_o(read_valid[7:4]),
       .request_ready_i(read_ready[7:4]),
       .request_o(responder_reads),

@@ -88,6 +88,7 @@ package nic_pkg;
     length_t     mtu;
     logic [31:0] tick_cycles;
     logic [15:0] give_up_ticks;
+    logic [2:0]  network;
   } settings_t;
 
   // ---- Memory
@@ -164,7 +165,16 @@ package nic_pkg;
 
   // ---- The wire
 
+  // The port that a packet leaves by. A loopback channel's packets turn round whatever this says,
+  // and ViaLoopback only keeps them from waiting for a port.
+  typedef enum logic [1:0] {
+    ViaFirst,
+    ViaSecond,
+    ViaLoopback
+  } via_e;
+
   typedef struct packed {
+    logic                          port;
     length_t                       payload_bytes;
     lane_t                         payload_lane;
     logic [7:0]                    opcode;
@@ -176,6 +186,7 @@ package nic_pkg;
   } incoming_t;
 
   typedef struct packed {
+    via_e                via;
     logic                discard;  // only use up the payload
     channel_t            channel;
     logic [7:0]          opcode;
@@ -196,12 +207,14 @@ package nic_pkg;
 
   // A packet that left without its payload.
   typedef struct packed {
+    logic     port;
     channel_t channel;
     psn_t     psn;
   } spoilt_t;
 
   typedef enum logic [1:0] {
     ToWire,
+    ToSecondPort,
     ToLoopback,
     ToNowhere
   } exit_e;

@@ -31,7 +31,10 @@ module nic_registers
     input  logic              report_valid_i,
     input  logic      [255:0] report_i,
 
+    input logic [15:0] ports_i,  // the ABI's state of each
+
     input  events_t events_i,
+    input  events_t more_events_i,
     output logic    idle_o
 );
   // ---- Doorbell pages
@@ -91,6 +94,7 @@ module nic_registers
         end
         RegTickCycles: settings_o.tick_cycles <= value[31:0];
         RegGiveUpTicks: settings_o.give_up_ticks <= value[63:16] == '0 ? value[15:0] : '1;
+        RegNetwork: settings_o.network <= nic_options_pkg::HasCongestion ? value[2:0] : '0;
         default: if (in_record) record_o[64*offset[4:3]+:64] <= value;
       endcase
     end
@@ -102,7 +106,8 @@ module nic_registers
           mtu_order: 4'd12,
           mtu: 13'd4096,
           tick_cycles: 32'd4096,
-          give_up_ticks: '1
+          give_up_ticks: '1,
+          network: '0
       };
       record_o <= '0;
     end
@@ -110,14 +115,16 @@ module nic_registers
 
   // ---- Counters
   logic [47:0] counters_q[CounterCount];
-  events_t events_q;
+  events_t events_q, more_q;
 
-  always_ff @(posedge clk_i) events_q <= rst_i ? '0 : events_i;
+  always_ff @(posedge clk_i) {events_q, more_q} <= rst_i ? '0 : {events_i, more_events_i};
 
   for (genvar i = 0; i < CounterCount; i++) begin : gen_counter
     always_ff @(posedge clk_i) begin
       if (rst_i) counters_q[i] <= '0;
-      else if (events_q[i]) counters_q[i] <= counters_q[i] + 1'b1;
+      else if (events_q[i] || more_q[i]) begin
+        counters_q[i] <= counters_q[i] + (events_q[i] && more_q[i] ? 48'd2 : 48'd1);
+      end
     end
   end
 
@@ -140,6 +147,8 @@ module nic_registers
         RegMtuOrder: mmio_read_o <= 64'(settings_o.mtu_order);
         RegTickCycles: mmio_read_o <= 64'(settings_o.tick_cycles);
         RegGiveUpTicks: mmio_read_o <= 64'(settings_o.give_up_ticks);
+        RegNetwork: mmio_read_o <= 64'(settings_o.network);
+        RegPorts: mmio_read_o <= 64'(ports_i);
         RegCommand: mmio_read_o <= 64'(command_busy_i);
         default: begin
           mmio_read_o <= in_record ? record_o[64*offset[4:3]+:64] : '0;
@@ -152,5 +161,5 @@ module nic_registers
     end
   end
 
-  assign idle_o = !arm_valid_o && events_q == '0 && !mmio_read_valid_o;
+  assign idle_o = !arm_valid_o && (events_q | more_q) == '0 && !mmio_read_valid_o;
 endmodule

@@ -2,6 +2,7 @@
 package nic_state_pkg;
   import nic_options_pkg::*;
   import nic_pkg::*;
+  import nic_network_pkg::*;
   import nic_requester_pkg::*;
   import nic_responder_pkg::*;
 
@@ -13,7 +14,9 @@ package nic_state_pkg;
   localparam int unsigned ChannelStateBits = 2 * $bits(membership_t) + 2 * $bits(peer_t) +
       $bits(route_t) + 2 * $bits(sent_t) + 2 * $bits(acked_t) + $bits(retire_state_t) +
       $bits(sequence_t) + $bits(refused_t) + Replays * $bits(replay_t) + Window * $bits(slot_t) +
-      3 * (ChannelBits + 2) + 32'(HasPacking);
+      3 * (ChannelBits + 2) + 32'(HasPacking) + (HasTwoPorts ? 2 * $bits(path_t) : 0) +
+      (HasCongestion ? $bits(peer_t) + $bits(pace_t) + 2 + ChannelBits + 2 : 0) +
+      (HasTwoPorts || HasCongestion ? $bits(backlog_t) + 1 + ChannelBits + 2 : 0);
   // A bench of one module may not use it.
   /* verilator lint_off UNUSEDPARAM */
   localparam int unsigned StateBytes = (Queues * QueueStateBits + Channels * ChannelStateBits +

@@ -16,6 +16,8 @@ package nic_wire_pkg;
   localparam logic [7:0] AtomicAcknowledge = 8'h12;
   localparam logic [7:0] CompareSwap = 8'h13;
   localparam logic [7:0] FetchAdd = 8'h14;
+  // With BECN set, a PSN of 0, and NotificationBytes of zeros.
+  localparam logic [7:0] CongestionNotification = 8'h81;
   // Our own opcodes are these three bits, then: fetching, 32-bit, and the ABI's atomic operation.
   localparam logic [2:0] VendorAtomic = 3'b110;
   // An unreliable connection's WRITE_ONLY. Its PSN means nothing.
@@ -38,15 +40,18 @@ package nic_wire_pkg;
   localparam int unsigned PackedBytes = 44;  // after the RETH
   localparam int unsigned AethBytes = 4;
   localparam int unsigned AtomicAckBytes = 12;  // AETH included
+  localparam int unsigned NotificationBytes = 16;
   localparam int unsigned IcrcBytes = 4;
 
   localparam logic [15:0] EtherTypeIp = 16'h0800;
   localparam logic [15:0] EtherTypeControl = 16'h8808;  // of a pause frame
   localparam logic [7:0] IpVersionLength = 8'h45;
+  localparam logic [1:0] EcnCapable = 2'b10, EcnMarked = 2'b11;  // in the traffic class
   localparam logic [15:0] IpDontFragment = 16'h4000;
   localparam logic [7:0] IpTimeToLive = 8'd64;
   localparam logic [7:0] IpProtocolUdp = 8'd17;
   localparam logic [15:0] RocePort = 16'd4791;
+  localparam logic [7:0] BackwardCongestion = 8'h40;  // BECN
   localparam logic [15:0] DefaultPartition = 16'hffff;
   /* verilator lint_on UNUSEDPARAM */
 

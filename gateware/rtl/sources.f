@@ -1,9 +1,9 @@
 gateware/abi/nic_abi_pkg.sv
 gateware/rtl/nic_options_pkg.sv
 gateware/rtl/nic_port_pkg.sv
-gateware/rtl/nic_network_pkg.sv
 gateware/rtl/nic_wire_pkg.sv
 gateware/rtl/nic_pkg.sv
+gateware/rtl/nic_network_pkg.sv
 gateware/rtl/requester/nic_requester_pkg.sv
 gateware/rtl/responder/nic_responder_pkg.sv
 gateware/rtl/nic_state_pkg.sv
@@ -27,7 +27,10 @@ gateware/rtl/requester/nic_direct_requests.sv
 gateware/rtl/requester/nic_inflight.sv
 gateware/rtl/requester/nic_order_gate.sv
 gateware/rtl/requester/nic_packer.sv
+gateware/rtl/requester/nic_pacer.sv
+gateware/rtl/requester/nic_paths.sv
 gateware/rtl/requester/nic_psn_window.sv
+gateware/rtl/requester/nic_rates.sv
 gateware/rtl/requester/nic_push_join.sv
 gateware/rtl/requester/nic_request_out.sv
 gateware/rtl/requester/nic_requester.sv
@@ -38,6 +41,7 @@ gateware/rtl/requester/nic_segmenter.sv
 gateware/rtl/requester/nic_sender.sv
 gateware/rtl/requester/nic_short_answers.sv
 gateware/rtl/requester/nic_strider.sv
+gateware/rtl/requester/nic_steering.sv
 gateware/rtl/requester/nic_timer.sv
 gateware/rtl/requester/nic_transactions.sv
 gateware/rtl/requester/nic_unpacker.sv
@@ -57,7 +61,11 @@ gateware/rtl/wire/nic_frame_builder.sv
 gateware/rtl/wire/nic_frame_parser.sv
 gateware/rtl/wire/nic_icrc.sv
 gateware/rtl/wire/nic_link.sv
+gateware/rtl/wire/nic_link_in.sv
+gateware/rtl/wire/nic_notifier.sv
+gateware/rtl/wire/nic_port_loads.sv
 gateware/rtl/wire/nic_receive_buffer.sv
+gateware/rtl/wire/nic_receive_merge.sv
 gateware/rtl/wire/nic_sealer.sv
 gateware/rtl/nic_commands.sv
 gateware/rtl/nic_core.sv

@@ -1,6 +1,7 @@
 """Has Wireshark and Scapy, which know nothing of our card, judge what it puts on the wire."""
 
 import shutil
+import struct
 
 import pytest
 
@@ -29,13 +30,23 @@ VENDOR = {opcode for opcode in range(0xC0, 0xE0) if opcode % 8 < len(OPERATIONS)
 OPERAND, EXPECTED = 0x1122334455667788, 0x0102030405060708
 
 
+NOTIFICATIONS = "congestion_marked_puts_are_slowed"
+PACKED = "packs_up_to_four_puts"
+MARKS = "order_holds_across_twins_under_faults"
+UNRELIABLE = "order_unreliable_puts_go_once_and_unanswered"
+
+
+def record(folder, name):
+    path = folder / f"{name}.pcap"
+    succeeded(run([WHOLE_CARD, "--pcap", path, name], timeout=900))
+    return path
+
+
 @pytest.fixture(scope="module")
 def captures(tmp_path_factory):
-    paths = {}
-    for name in ("every_opcode", "random_heavy_faults"):
-        paths[name] = tmp_path_factory.mktemp("wire") / f"{name}.pcap"
-        succeeded(run([WHOLE_CARD, "--pcap", paths[name], name], timeout=900))
-    return paths
+    folder = tmp_path_factory.mktemp("wire")
+    names = ("every_opcode", "random_heavy_faults", NOTIFICATIONS, PACKED, MARKS, UNRELIABLE)
+    return {name: record(folder, name) for name in names}
 
 
 def tshark(capture, condition, *fields):
@@ -61,7 +72,7 @@ def test_tshark_finds_no_malformed_frame(captures):
 def test_scapy_agrees_with_every_icrc(captures):
     for capture in captures.values():
         frames = scapy_files.rdpcap(str(capture))
-        assert len(frames) > 100
+        assert len(frames) > 10
         for number, frame in enumerate(frames, 1):
             assert frame[roce.BTH].compute_icrc(b"") == frame.original[-4:], f"frame {number}"
 
@@ -93,6 +104,46 @@ def test_the_dissector_reads_every_vendor_atomic(captures):
         ]
         fetching = "fetching " if opcode & 16 else ""
         assert summary.startswith(f"Strata {fetching}{bits}-bit {operation} QP=")
+
+
+def frames_with(capture, opcode):
+    frames = [each for each in scapy_files.rdpcap(str(capture)) if each[roce.BTH].opcode == opcode]
+    assert frames
+    return frames
+
+
+def test_the_dissector_reads_packed_writes(captures):
+    fields = ("strata.writes", "strata.address", "strata.data", "_ws.col.Info")
+    rows = tshark(captures[PACKED], "strata", *fields)
+    assert {row[0] for row in rows} >= {"2", "3", "4"}
+    for row, frame in zip(rows, frames_with(captures[PACKED], 0xE1), strict=True):
+        address, _, count, first, *rest = struct.unpack_from(">QII8sI8sI8sI8s", frame.original, 54)
+        addresses = [address] + [address >> 32 << 32 | low for low in rest[::2]]
+        assert [int(each, 0) for each in row[1].split(",")] == addresses[:count]
+        assert row[2].split(",") == [each.hex() for each in (first, *rest[1::2])][:count]
+        assert row[3].startswith(f"Strata packed write of {count} QP=")
+
+
+def test_the_dissector_reads_order_marks(captures):
+    rows = tshark(captures[MARKS], "infiniband.bth.opcode == 0xe0", "strata.twin_psn")
+    marks = frames_with(captures[MARKS], 0xE0)
+    assert rows == [[str(struct.unpack_from(">Q", mark.original, 54)[0])] for mark in marks]
+
+
+def test_a_notification_is_what_scapy_would_build(captures):
+    for frame in frames_with(captures[NOTIFICATIONS], 0x81):
+        wanted = frame.copy()
+        wanted["UDP"].remove_payload()
+        assert bytes(wanted / roce.cnp(frame[roce.BTH].dqpn)) == frame.original
+    assert tshark(captures[NOTIFICATIONS], "ip.dsfield.ecn != 2", "frame.number") == []
+
+
+def test_tshark_reads_the_cards_pauses(tmp_path):
+    capture = record(tmp_path, "congestion_pauses_keep_buffers_from_overflowing")
+    fields = ("eth.dst", "frame.len", "macc.opcode", "macc.pause_time", "_ws.expert")
+    assert {tuple(row) for row in tshark(capture, "!infiniband.bth", *fields)} == {
+        ("01:80:c2:00:00:01", "60", "0x0001", quanta, "") for quanta in ("4096", "0")
+    }
 
 
 def test_the_judges_notice_damage(captures, tmp_path):

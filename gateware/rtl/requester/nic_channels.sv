@@ -1,8 +1,10 @@
 // The requester's transport layer, which makes channels reliable and knows nothing of rings: it
 // numbers packets, keeps them until they are acknowledged, and sends them again when it must.
 module nic_channels
+  import nic_abi_pkg::*;
   import nic_port_pkg::*;
   import nic_pkg::*;
+  import nic_network_pkg::*;
   import nic_requester_pkg::*;
 (
     input logic        clk_i,
@@ -31,6 +33,8 @@ module nic_channels
     output logic      numbered_valid_o,
     input  logic      numbered_ready_i,
     output numbered_t numbered_o,
+    output via_e      via_o,
+    input  traffic_t  traffic_i,
     input  logic      drained_i,
     input  logic      spoilt_valid_i,
     input  spoilt_t   spoilt_i,
@@ -46,6 +50,7 @@ module nic_channels
     output membership_t        inspected_membership_o,
     output sent_t              inspected_sent_o,
     output acked_t             inspected_acked_o,
+    output logic        [ 7:0] inspected_flags_o,
     output logic               timer_armed_o,
     output logic        [63:0] timer_due_o,
     output events_t            events_o,
@@ -53,8 +58,9 @@ module nic_channels
     output logic               idle_o
 );
   logic has_slot, scarce, sends, numbers, resends, resending_q, acked_valid;
-  logic sender_quiet, sender_idle, unused_looks_up;
-  channel_t unused_next_channel;
+  logic sender_quiet, sender_idle, looks_up, paced, parks, wakes, rests, passes, room;
+  channel_t next_sent_channel;
+  via_e vias[2];
   numbered_t fresh, resent;
   sent_t sent;
   acked_t acked;
@@ -62,8 +68,10 @@ module nic_channels
   events_t sender_events, walker_events, retirer_events;
 
   // New packets wait while any channel resends: they would only be dropped after its gap.
-  assign numbered_valid_o = sends || resends;
+  assign numbered_valid_o = sends || (resends && passes);
   assign numbered_o = resending_q ? resent : fresh;
+  assign via_o = vias[resending_q];
+  assign room = numbered_ready_i && !rests;
 
   nic_sender u_sender (
       .clk_i,
@@ -72,11 +80,12 @@ module nic_channels
       .valid_i,
       .ready_o,
       .packet_i,
-      .looks_up_o(unused_looks_up),
-      .next_channel_o(unused_next_channel),
-      .paced_i(1'b0),
-      .wake_i(1'b0),
-      .room_i(numbered_ready_i && !resending_q),
+      .looks_up_o(looks_up),
+      .next_channel_o(next_sent_channel),
+      .paced_i(paced),
+      .parks_o(parks),
+      .wake_i(wakes),
+      .room_i(room && !resending_q),
       .has_slot_i(has_slot),
       .scarce_i(scarce),
       .drained_i,
@@ -125,7 +134,11 @@ module nic_channels
   );
 
   logic goes_back, resend_valid, resend_ready, resends_idle, unused_holds;
-  channel_t resend;
+  logic step_valid, due_valid, due_ready;
+  channel_t resend, due;
+
+  // A resend that broke off comes back in a cycle with no step, so when none can go back.
+  assign due_ready = !step_valid && !pause_i;
 
   nic_worklist #(
       .Depth(Channels)
@@ -133,8 +146,8 @@ module nic_channels
       .clk_i,
       .rst_i,
       .setup_i,
-      .add_i(goes_back),
-      .index_i(step.channel),
+      .add_i(goes_back || (due_valid && due_ready)),
+      .index_i(step_valid ? step.channel : due),
       .release_i(1'b1),
       .valid_o(resend_valid),
       .ready_i(resend_ready),
@@ -176,7 +189,7 @@ module nic_channels
       .idle_o(walker_idle)
   );
 
-  logic step_valid, step_ready, next_moves, retires;
+  logic step_ready, next_moves, retires;
   logic inflight_resending, inflight_idle, retirer_idle;
   channel_t next_channel;
   slot_t slot;
@@ -222,7 +235,7 @@ module nic_channels
       .keeps_timer_o(keeps_timer),
       .acked_valid_o(acked_valid),
       .acked_o(acked),
-      .room_i(numbered_ready_i),
+      .room_i(room),
       .resends_o(resends),
       .numbered_o(resent),
       .landing_valid_o,
@@ -232,12 +245,54 @@ module nic_channels
       .idle_o(retirer_idle)
   );
 
+  logic steering_idle;
+  channel_t next_channels[2];
+  events_t steering_events;
+
+  assign next_channels[0] = next_sent_channel;
+  assign next_channels[1] = next_channel;
+
+  nic_steering u_steering (
+      .clk_i,
+      .rst_i,
+      .setup_i,
+      .now_i,
+      .traffic_i,
+      .looks_up_i({next_moves, looks_up}),
+      .next_channel_i(next_channels),
+      .via_o(vias),
+      .paced_o(paced),
+      .parks_i(parks),
+      .wake_o(wakes),
+      .channel_i(step.channel),
+      .psn_i(step.psn),
+      .goes_back_i(goes_back),
+      .timed_out_i(retirer_events[CounterTimeouts]),
+      .retires_i(retires),
+      .resends_i(resends),
+      .passes_o(passes),
+      .due_valid_o(due_valid),
+      .due_ready_i(due_ready),
+      .due_o(due),
+      .sent_i(numbered_valid_o),
+      .sent_channel_i(numbered_o.channel),
+      .sent_bytes_i(numbered_o.request.length),
+      .rests_o(rests),
+      .inspected_flags_o,
+      .events_o(steering_events),
+      .idle_o(steering_idle)
+  );
+
   // A resend takes several cycles to reach the retirer, so this is high well before it does.
   always_ff @(posedge clk_i) begin
     resending_q <= (!resends_idle || walker_resending || inflight_resending) && !rst_i;
   end
 
-  assign events_o = sender_events | walker_events | retirer_events;
+  always_comb begin
+    events_o = sender_events | walker_events | retirer_events | steering_events;
+    events_o[CounterRequestsResent] &= passes;
+  end
+
   assign quiet_o = sender_quiet && resends_idle && walker_idle && inflight_idle && retirer_idle;
-  assign idle_o = quiet_o && sender_idle && timer_idle && !resending_q;
+  assign idle_o = quiet_o && sender_idle && timer_idle && steering_idle && !resending_q;
 endmodule

@@ -7,6 +7,7 @@ module nic_request_out
   import nic_port_pkg::*;
   import nic_wire_pkg::*;
   import nic_pkg::*;
+  import nic_network_pkg::*;
   import nic_requester_pkg::*;
 #(
     parameter int unsigned Depth = 32,
@@ -19,6 +20,8 @@ module nic_request_out
     input  logic      valid_i,
     output logic      ready_o,
     input  numbered_t numbered_i,
+    input  via_e      via_i,
+    output booking_t  booking_o,
 
     // 0: payloads; 1: page tables
     output logic            [1:0] request_valid_o,
@@ -40,11 +43,12 @@ module nic_request_out
     return uses_memory && opcode != ReadRequest;
   endfunction
 
-  function automatic outgoing_t packet_of(numbered_t numbered);
+  function automatic outgoing_t packet_of(numbered_t numbered, via_e via);
     request_t request = numbered.request;
     operands_t operands = operands_t'(request.body);
     outgoing_t packet = '0;
     logic unused_fields = ^request;
+    packet.via = via;
     packet.channel = numbered.channel;
     packet.opcode = request.opcode;
     packet.psn = numbered.psn;
@@ -74,7 +78,8 @@ module nic_request_out
   claim_t new_claim, claim;
   logic claim_valid, claim_ready, unused_claims_ready;
 
-  assign packet = packet_of(numbered_i);
+  assign packet = packet_of(numbered_i, via_i);
+  assign booking_o = '{via: via_i, lines: valid_i && ready_o ? packet.payload_bytes[12:6] : '0};
   assign transfer = transfer_t'(numbered_i.request.body);
   assign new_claim = '{
           right: RightLocalRead,

@@ -5,6 +5,7 @@ module nic_requester
   import nic_options_pkg::*;
   import nic_port_pkg::*;
   import nic_pkg::*;
+  import nic_network_pkg::*;
   import nic_requester_pkg::*;
 (
     input logic        clk_i,
@@ -37,6 +38,8 @@ module nic_requester
     output read_line_t out_line_o,
     input  logic       spoilt_valid_i,
     input  spoilt_t    spoilt_i,
+    input  traffic_t   traffic_i,
+    output booking_t   booking_o,
 
     input  logic      in_valid_i,
     output logic      in_ready_o,
@@ -127,6 +130,8 @@ module nic_requester
   queue_t finished_queue;
   tally_t finished;
   numbered_t numbered;
+  via_e via;
+  logic [7:0] path_flags;
   landing_t landing;
   membership_t membership;
   sent_t sent;
@@ -153,6 +158,8 @@ module nic_requester
       .numbered_valid_o(numbered_valid),
       .numbered_ready_i(numbered_ready),
       .numbered_o(numbered),
+      .via_o(via),
+      .traffic_i,
       .drained_i(quiet[2]),
       .spoilt_valid_i,
       .spoilt_i,
@@ -165,6 +172,7 @@ module nic_requester
       .inspected_membership_o(membership),
       .inspected_sent_o(sent),
       .inspected_acked_o(acked),
+      .inspected_flags_o(path_flags),
       .timer_armed_o,
       .timer_due_o,
       .events_o(channel_events),
@@ -183,6 +191,8 @@ module nic_requester
       .valid_i(numbered_valid),
       .ready_o(numbered_ready),
       .numbered_i(numbered),
+      .via_i(via),
+      .booking_o,
       .request_valid_o(request_valid_o[1:0]),
       .request_ready_i(request_ready_i[1:0]),
       .request_o(put_requests),
@@ -294,7 +304,7 @@ module nic_requester
           flags: (membership.open ? ChannelOpen : '0) |
           (membership.vendor_opcodes ? ChannelVendorOpcodes : '0) |
           (membership.extended_opcodes ? ChannelExtendedOpcodes : '0) |
-          (membership.twin ? ChannelTwin : '0),
+          (membership.twin ? ChannelTwin : '0) | path_flags,
           error: 8'(acked.error),
           default: '0
       };

@@ -26,6 +26,7 @@ module nic_sender
     output logic     looks_up_o,
     output channel_t next_channel_o,  // of the packet that is here from the next cycle
     input  logic     paced_i,
+    output logic     parks_o,
     input  logic     wake_i,
 
     // A packet is sent in the cycle where `sends_o` is high, which needs room. Unless it is
@@ -175,6 +176,7 @@ module nic_sender
   assign accepts = acts && !is_direct && is_clear && (is_void || (fits && room_i));
   assign stops = acts && !is_direct && !is_clear;
   assign parks = acts && !is_direct && is_clear && !is_void && !fits && waited_q[$clog2(Patience)];
+  assign parks_o = parks;
   assign judges = acts && is_direct && (!is_clear || !fits || room_i);
   // A packet that ends its turn early stays one more cycle, and leaves as the first to be skipped.
   assign leaves = is_direct ? judges : accepts || skipping_q;

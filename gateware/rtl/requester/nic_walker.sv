@@ -247,5 +247,5 @@ module nic_walker
   assign idle_o = !spoilt_valid_q && !held_q && !valid_o;
 
   logic unused;
-  assign unused = ^{header.message, sent.spent, acked.returned};
+  assign unused = ^{spoilt_q.port, header.message, sent.spent, acked.returned};
 endmodule

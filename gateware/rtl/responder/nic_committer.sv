@@ -68,6 +68,7 @@ module nic_committer
         issued_q.action.kind <= ActRefuse;
         issued_q.action.silent <= 1'b0;
         issued_q.action.refusal <= RefusalOperation;
+        issued_q.action.port <= spoilt_q.port;
         issued_q.action.channel <= spoilt_q.channel;
         issued_q.action.psn <= spoilt_q.psn;
         issued_q.action.payload_bytes <= '0;
@@ -146,6 +147,7 @@ module nic_committer
   always_comb begin
     reply = '{
         discard: 1'b0,
+        port: action.port,
         channel: action.channel,
         opcode: Acknowledge,
         psn: action.psn,

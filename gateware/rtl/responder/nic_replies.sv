@@ -144,6 +144,7 @@ module nic_replies
 
   always_comb begin
     packet_o = '0;
+    packet_o.via = reply.port ? ViaSecond : ViaFirst;
     packet_o.discard = reply.discard;
     packet_o.channel = reply.channel;
     packet_o.opcode = reply.opcode;

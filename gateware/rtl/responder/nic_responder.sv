@@ -4,6 +4,7 @@ module nic_responder
   import nic_options_pkg::*;
   import nic_port_pkg::*;
   import nic_pkg::*;
+  import nic_network_pkg::*;
   import nic_responder_pkg::*;
 (
     input logic      clk_i,
@@ -26,6 +27,7 @@ module nic_responder
     output read_line_t out_line_o,
     input  logic       spoilt_valid_i,
     input  spoilt_t    spoilt_i,
+    output booking_t   booking_o,
 
     // 0: data of reads; 1: words of atomics; 2: flushes; 3: page tables
     output logic            [3:0] request_valid_o,
@@ -128,6 +130,12 @@ module nic_responder
       .events_o(planner_events),
       .idle_o(idle[2])
   );
+
+  assign booking_o = '{
+          via: planned.port ? ViaSecond : ViaFirst,
+          lines: planned_valid && planned_ready && planned.kind == ActRead ?
+          planned.payload_bytes[12:6] : '0
+      };
 
   logic translated_valid, translated_ready;
   action_t translated;

@@ -19,6 +19,7 @@ package nic_responder_pkg;
     refusal_e              refusal;
     logic                  duplicate;     // or unreliable: it cannot fail its channel
     logic                  silent;        // it has no reply of its own
+    logic                  port;          // that it came by, and that its reply takes
     channel_t              channel;
     psn_t                  psn;
     logic [23:0]           message;
@@ -44,6 +45,7 @@ package nic_responder_pkg;
 
   typedef struct packed {
     logic        discard;
+    logic        port;
     channel_t    channel;
     logic [7:0]  opcode;
     psn_t        psn;

@@ -207,6 +207,7 @@ module nic_sequencer
           refusal: RefusalInvalid,
           duplicate: is_duplicate || is_unreliable_q,
           silent: more_q || is_unreliable_q,
+          port: packet_q.port,
           channel: channel_t'(packet_q.qp),
           psn: packet_q.psn,
           message: state_d.message,

@@ -1,12 +1,15 @@
 // Builds frames for two sources in turn, the requester and the responder. Each gives packets, and
 // beside them the lines of their payloads as these lie in memory. A packet waits until its first
 // line is there, so that one source's slow read does not hold up the other. A payload that could
-// not be read leaves as zeros in a bad frame, and its source is told.
+// not be read leaves as zeros in a bad frame, and its source is told. Notifications of congestion
+// take a turn of their own.
 module nic_frame_builder
   import nic_abi_pkg::*;
+  import nic_options_pkg::*;
   import nic_port_pkg::*;
   import nic_wire_pkg::*;
   import nic_pkg::*;
+  import nic_network_pkg::*;
 (
     input logic      clk_i,
     input logic      rst_i,
@@ -20,6 +23,10 @@ module nic_frame_builder
     output logic       [1:0] line_ready_o,
     input  read_line_t       line_i      [2],
 
+    input  logic          notification_valid_i,
+    output logic          notification_ready_o,
+    input  notification_t notification_i,
+
     output logic      valid_o,
     input  logic      ready_i,
     output unsealed_t unsealed_o,
@@ -32,11 +39,11 @@ module nic_frame_builder
     output logic   idle_o
 );
   // ---- Choose a packet, start on its payload, and look up its route
-  logic [1:0] eligible, offered;
-  logic source, source_q, from_q, chosen_valid, chosen_ready, choose, packet_valid_q, header_ready;
+  logic [1:0] eligible, offered, source;
+  logic source_q, from_q, chosen_valid, chosen_ready, choose, packet_valid_q, header_ready;
   logic fresh_q, shifts, shifting, shifter_ready;
   logic shifted_valid, shifted_ready, shifter_idle, unused_shift_ready;
-  outgoing_t chosen, packet_q;
+  outgoing_t notification, chosen, packet_q;
   read_line_t shifted;
   lane_t payload_lane;
 
@@ -47,12 +54,12 @@ module nic_frame_builder
   end
 
   nic_arbiter #(
-      .Inputs(2)
+      .Inputs(3)
   ) u_sources (
       .clk_i,
       .rst_i,
-      .valid_i (eligible),
-      .ready_o (offered),
+      .valid_i ({notification_valid_i, eligible}),
+      .ready_o ({notification_ready_o, offered}),
       .valid_o (chosen_valid),
       .ready_i (chosen_ready),
       .choice_o(source),
@@ -60,7 +67,14 @@ module nic_frame_builder
   );
 
   assign ready_o = offered & eligible;
-  assign chosen = packet_i[source];
+  assign notification = '{
+          via: notification_i.port ? ViaSecond : ViaFirst,
+          channel: notification_i.channel,
+          opcode: CongestionNotification,
+          extension_bytes: 7'(NotificationBytes),
+          default: '0
+      };
+  assign chosen = HasCongestion && source[1] ? notification : packet_i[source[0]];
   assign chosen_ready = !setup_i.busy && (!packet_valid_q || header_ready);
   assign choose = chosen_valid && chosen_ready;
   assign shifts = fresh_q && packet_q.payload_bytes != '0;
@@ -110,15 +124,19 @@ module nic_frame_builder
   localparam logic [19:0] FixedSum = 20'({IpVersionLength, 8'h00}) + 20'(IpDontFragment) +
       20'({IpTimeToLive, IpProtocolUdp});
   logic [19:0] own_sum_q;
+  logic [1:0] ecn, ecn_q;
   length_t carried_q;  // bytes after the BTH, before the pad
 
+  assign ecn = HasCongestion && |(settings_i.network & NetworkEcn) ? EcnCapable : '0;
+
   always_ff @(posedge clk_i) begin
-    own_sum_q <= FixedSum + 20'(settings_i.ip[31:16]) + 20'(settings_i.ip[15:0]);
+    ecn_q <= ecn;
+    own_sum_q <= FixedSum + 20'(ecn) + 20'(settings_i.ip[31:16]) + 20'(settings_i.ip[15:0]);
     if (chosen_ready) packet_valid_q <= chosen_valid;
     if (choose) begin
       packet_q  <= chosen;
       carried_q <= length_t'(chosen.extension_bytes) + chosen.payload_bytes;
-      from_q <= source;
+      from_q <= source[0];
     end
     fresh_q <= choose && !rst_i;
     if (shifts) source_q <= from_q;
@@ -148,6 +166,7 @@ module nic_frame_builder
     base.source_mac = swap48(settings_i.mac);
     base.ether_type = swap16(EtherTypeIp);
     base.version_length = IpVersionLength;
+    base.traffic_class = 8'(ecn_q);
     base.ip_length = swap16(ip_length);
     base.fragment = swap16(IpDontFragment);
     base.time_to_live = IpTimeToLive;
@@ -162,7 +181,9 @@ module nic_frame_builder
     base.pad = -carried_q[1:0];
     base.partition = DefaultPartition;
     base.qp = swap24(route.qp);
-    base.ack_request = !(packet_q.opcode inside {[ReadFirst : AtomicAcknowledge], UnreliableWrite});
+    base.congestion = packet_q.opcode == CongestionNotification ? BackwardCongestion : '0;
+    base.ack_request = !(packet_q.opcode inside
+        {[ReadFirst : AtomicAcknowledge], UnreliableWrite, CongestionNotification});
     base.psn = swap24(packet_q.psn);
   end
 
@@ -215,10 +236,11 @@ module nic_frame_builder
       bad_q <= 1'b0;
       base_q <= base;
       owner_q <= from_q;
-      identity_q <= '{channel: packet_q.channel, psn: packet_q.psn};
+      identity_q <= '{port: packet_q.via == ViaSecond, channel: packet_q.channel, psn: packet_q.psn};
       extension_q <= packet_q.extension;
       ip_sum_q <= own_sum_q + 20'(route.ip[31:16]) + 20'(route.ip[15:0]) + 20'(ip_length);
-      exit_q <= packet_q.discard ? ToNowhere : route.loopback ? ToLoopback : ToWire;
+      exit_q <= packet_q.discard ? ToNowhere : route.loopback ? ToLoopback :
+          HasTwoPorts && packet_q.via == ViaSecond ? ToSecondPort : ToWire;
       has_payload_q <= packet_q.payload_bytes != '0;
       payload_skips_beat_q <= packet_q.extension_bytes >= 7'(64 - BaseBytes);
       last_content_q <= carried_q + length_t'(BaseBytes - 1);

@@ -1,13 +1,15 @@
 // Checks incoming frames and takes them apart, a beat in each cycle and with no stall. It marks the
-// beats that hold payload, and with the last beat says whether the frame is a good request or a
-// good response. It trusts no length in a frame: at most an MTU of payload is ever marked.
+// beats that hold payload, and with the last beat says whether the frame is a good request, response
+// or notification. It trusts no length in a frame: at most an MTU of payload is ever marked.
 module nic_frame_parser
   import nic_abi_pkg::*;
   import nic_options_pkg::*;
   import nic_port_pkg::*;
   import nic_wire_pkg::*;
   import nic_pkg::*;
-(
+#(
+    parameter logic Port = 1'b0
+) (
     input logic      clk_i,
     input logic      rst_i,
     input settings_t settings_i,
@@ -18,6 +20,8 @@ module nic_frame_parser
     output logic      valid_o,
     output logic      is_response_o,
     output logic      is_payload_o,
+    output logic      is_marked_o,  // by a switch, and it carries data
+    output logic      is_notification_o,
     output line_t     data_o,
     output logic      last_o,
     output logic      good_o,    // with `last_o`,
@@ -65,7 +69,11 @@ module nic_frame_parser
     logic [5:0] extension_bytes;
   } shape_t;
 
+  logic uses_ecn;
+  assign uses_ecn = HasCongestion && |(settings_i.network & NetworkEcn);
+
   function automatic shape_t shape_of(logic [7:0] opcode);
+    if (uses_ecn && opcode == CongestionNotification) return {4'b1010, 6'(NotificationBytes)};
     if (HasOrdering && opcode == UnreliableWrite) return {4'b1011, 6'(RethBytes)};
     if (HasOrdering && opcode == OrderMark) return {4'b1010, 6'(RethBytes)};
     if (HasPacking && opcode == PackedWrite) return {4'b1010, 6'(RethBytes + PackedBytes)};
@@ -129,7 +137,7 @@ module nic_frame_parser
   logic [16:0] payload_bytes;  // negative if the frame is too short for its headers
   logic [19:0] ip_sum_q;
   logic [31:0] residue_q;
-  logic fits, ours_q, lengths_agree_q, fits_q, in_payload_q, marked_bad_q;
+  logic fits, ours_q, lengths_agree_q, fits_q, in_payload_q, marked_bad_q, is_pause_q;
 
   assign payload_start = 7'(BaseBytes) + 7'(shape_q.extension_bytes);
   assign payload_bytes = 17'(content_q) - 17'(payload_start);
@@ -143,6 +151,10 @@ module nic_frame_parser
       last_o <= beat_q.last;
       marked_bad_q <= beat_q.bad;
       is_response_o <= shape_q.is_response;
+      is_notification_o <= HasCongestion && base_q.opcode == CongestionNotification;
+      is_marked_o <= uses_ecn && base_q.traffic_class[1:0] == EcnMarked &&
+          !(base_q.opcode inside {ReadRequest, Acknowledge, AtomicAcknowledge, CongestionNotification});
+      is_pause_q <= swap16(base_q.ether_type) == EtherTypeControl;
       in_payload_q <= shape_q.has_payload && payload_bytes != '0 &&
           index_q >= 7'(payload_start[6]) && 16'({index_q, 6'd0}) < content_q;
       fits_q <= fits;
@@ -158,6 +170,7 @@ module nic_frame_parser
       ip_sum_q <= 20'(ip_sums_q[0]) + 20'(ip_sums_q[1]);
       residue_q <= residues[beat_q.bytes[5:0]];
       packet_o <= '{
+          port: Port,
           payload_bytes: shape_q.has_payload ? length_t'(payload_bytes) : '0,
           payload_lane: payload_start[5:0],
           opcode: base_q.opcode,
@@ -182,8 +195,9 @@ module nic_frame_parser
   always_comb begin
     events_o = '0;
     events_o[CounterFramesReceived] = ends;
-    events_o[CounterForeignFrames] = ends && !ours_q;
+    events_o[CounterForeignFrames] = ends && !ours_q && !is_pause_q;
     events_o[CounterMalformedFrames] = ends && ours_q && !well_formed;
+    events_o[CounterCongestionMarks] = ends && good_o && is_marked_o;
     events_o[CounterIcrcErrors] = ends && ours_q && well_formed && !intact;
   end
 

@@ -25,6 +25,7 @@ module nic_receive_buffer
     input  logic      line_ready_i,
     output line_t     line_o,
 
+    output logic crowded_o,   // from when it is half full until it is three eighths full
     output logic overflow_o,
     output logic idle_o
 );
@@ -55,6 +56,23 @@ module nic_receive_buffer
       .hides_o(unused_lines_hide),
       .idle_o(unused_lines_idle)
   );
+
+  // Counts of what has been kept, two cycles late.
+  logic [$clog2(Lines)+1:0] frame_lines_q, kept_lines_q, lines_q;
+  logic [$clog2(Packets)+1:0] packets_q;
+  logic kept_q, gave_line_q, gave_packet_q;
+
+  always_ff @(posedge clk_i) begin
+    if (valid_i && is_payload_i) frame_lines_q <= frame_lines_q + 1'b1;
+    if (ends) frame_lines_q <= '0;
+    kept_lines_q <= frame_lines_q + $bits(lines_q)'(is_payload_i);
+    {kept_q, gave_line_q, gave_packet_q} <= {keeps, line_valid_o && line_ready_i, valid_o && ready_i};
+    lines_q <= lines_q + (kept_q ? kept_lines_q : '0) - $bits(lines_q)'(gave_line_q);
+    packets_q <= packets_q + $bits(packets_q)'(kept_q) - $bits(packets_q)'(gave_packet_q);
+    if (32'(lines_q) < Lines * 3 / 8 && 32'(packets_q) < Packets * 3 / 8) crowded_o <= 1'b0;
+    if (32'(lines_q) >= Lines / 2 || 32'(packets_q) >= Packets / 2) crowded_o <= 1'b1;
+    if (rst_i) {frame_lines_q, lines_q, packets_q, kept_q, gave_line_q, gave_packet_q} <= '0;
+  end
 
   // A packet that finds the buffer empty goes round the RAM, which saves a cycle.
   incoming_t first_q, stored;

@@ -12,6 +12,7 @@ gateware_tb_card_librig_la_SOURCES = \
 	gateware/tb/card/expect.cpp gateware/tb/card/expect.h \
 	gateware/tb/card/group.cpp gateware/tb/card/group.h transports/fpga/group_plan.c \
 	gateware/tb/card/window.cpp gateware/tb/card/window.h \
+	gateware/tb/card/flow.cpp gateware/tb/card/flow.h \
 	gateware/tb/card/host.cpp gateware/tb/card/host.h \
 	gateware/tb/card/memory.cpp gateware/tb/card/memory.h \
 	gateware/tb/card/pair.cpp gateware/tb/card/pair.h \
@@ -31,6 +32,7 @@ gateware_tb_card_whole_card_SOURCES = \
 	gateware/tb/card/test.h \
 	gateware/tb/card/test_board.cpp \
 	gateware/tb/card/test_collectives.cpp \
+	gateware/tb/card/test_congestion.cpp \
 	gateware/tb/card/test_descriptors.cpp \
 	gateware/tb/card/test_first.cpp \
 	gateware/tb/card/test_frames.cpp \
@@ -41,6 +43,7 @@ gateware_tb_card_whole_card_SOURCES = \
 	gateware/tb/card/test_ordering.cpp \
 	gateware/tb/card/test_packing.cpp \
 	gateware/tb/card/test_paths.cpp \
+	gateware/tb/card/test_ports.cpp \
 	gateware/tb/card/test_protection.cpp \
 	gateware/tb/card/test_random.cpp \
 	gateware/tb/card/test_requester.cpp \
@@ -92,7 +95,8 @@ bench_nic_SOURCES = \
 	bench/card/core.cpp bench/card/fetch.cpp \
 	bench/card/memory.cpp \
 	bench/card/windows.cpp \
-	bench/card/collectives.cpp
+	bench/card/collectives.cpp \
+	bench/card/network.cpp
 
 CLEANFILES += bench/nic gateware/tb/card/librig.la gateware/tb/card/whole_card \
 	gateware/tb/card/whole_card_coverage gateware/tb/card/whole_card_mutants

@@ -37,6 +37,7 @@ struct Framing {
     uint16_t ether_type = 0x0800, ip_length = 0, fragment = 0x4000, udp_length = 0;
     uint16_t source_port = 0xc000, port = 4791, partition = 0xffff;
     uint8_t version = 0x45, time_to_live = 64, protocol = 17, pad_flags = 0, ack_flags = 0;
+    uint8_t congestion_flags = 0;
 };
 
 // Calls `field(value, bytes)` for each field before the payload.
@@ -51,7 +52,7 @@ template <typename Field> void each_field(Packet &packet, Framing &framing, Fiel
     field(framing.ether_type, 2);
 
     field(framing.version, 1);
-    unused(1);
+    field(packet.ecn, 1);
     field(framing.ip_length, 2);
     unused(2);
     field(framing.fragment, 2);
@@ -69,7 +70,7 @@ template <typename Field> void each_field(Packet &packet, Framing &framing, Fiel
     field(packet.opcode, 1);
     field(framing.pad_flags, 1);
     field(framing.partition, 2);
-    unused(1);
+    field(framing.congestion_flags, 1);
     field(packet.qp, 3);
     field(framing.ack_flags, 1);
     field(packet.psn, 3);
@@ -147,8 +148,9 @@ sim::Frame build(Packet packet)
     framing.udp_length = size - UDP_AT;
     framing.pad_flags = pad << 4;
     framing.ack_flags = packet.wants_ack << 7;
+    framing.congestion_flags = packet.backward_congestion << 6;
 
-    sim::Frame frame{Bytes(size)};
+    sim::Frame frame{Bytes(size), false, packet.rail};
     size_t at = 0;
     each_field(packet, framing, [&](auto &value, size_t bytes) {
         set_field(frame, at, bytes, value);
@@ -183,6 +185,8 @@ Packet parse(const sim::Frame &frame)
     size_t pad = framing.pad_flags >> 4 & 3;
     EXPECT(at + pad + ICRC_BYTES <= size);
     packet.wants_ack = framing.ack_flags >> 7;
+    packet.backward_congestion = framing.congestion_flags >> 6 & 1;
+    packet.rail = frame.rail;
     packet.payload.assign(&frame.bytes[at], &frame.bytes[size - pad - ICRC_BYTES]);
 
     sim::Frame sealed = frame;
@@ -201,6 +205,7 @@ std::string describe(const Packet &packet)
     if (has_reth(packet.opcode)) text += format(" length %u", packet.length);
     if (has_atomic_eth(packet.opcode))
         text += format(" operand %#" PRIx64 " expected %#" PRIx64, packet.operand, packet.expected);
+    if (packet.rail) text += format(" rail %u", packet.rail);
     if (has_aeth(packet.opcode)) text += format(" syndrome %02x", packet.syndrome);
     if (packet.opcode == ATOMIC_ACK) text += format(" original %#" PRIx64, packet.original);
     if (!packet.payload.empty()) text += format(" payload %zu", packet.payload.size());

@@ -41,14 +41,16 @@ enum Syndrome : uint8_t {
     NAK_OPERATION = 0x63,
 };
 
+constexpr uint8_t ECN_CAPABLE = 2, ECN_MARKED = 3;
 constexpr uint32_t PSN_MASK = 0xffffff;
 constexpr size_t IP_AT = 14, UDP_AT = 34, BTH_AT = 42, ICRC_BYTES = 4;
 
 // The opcode decides which of the later fields are on the wire.
 struct Packet {
     Station from{}, to{};
-    uint8_t opcode = 0;
-    bool wants_ack = true;
+    unsigned rail = 0;
+    uint8_t ecn = 0, opcode = 0;
+    bool wants_ack = true, backward_congestion = false;
     uint32_t qp = 0, psn = 0;
     Place place{};
     uint32_t length = 0;

@@ -187,6 +187,8 @@ CARD_TEST(board_parses_faults_as_people_type_them)
         EXPECT(faults.drop == 0.02 && faults.duplicate == 0.5 && faults.seed == 16);
         EXPECT(faults.reorder == 0 && faults.corrupt == 0 && faults.cut == UINT64_MAX);
     }
+    sim::Faults cut = sim::parse_faults("cut=5, port=1, how=Deaf, mark=50%");
+    EXPECT(cut.cut == 5 && cut.port == 1 && cut.how == sim::Breakage::DEAF && cut.mark == 0.5);
     for (const char *text : {"", " ", "none", "OFF", "0"})
         EXPECT(sim::parse_faults(text).drop == 0);
 
@@ -203,7 +205,10 @@ CARD_TEST(board_parses_faults_as_people_type_them)
                                {"cut=-1", "not a whole number"},
                                {"cut=99999999999999999999", "not a whole number"},
                                {"drop=0.1:drop=0.2", "given twice"},
-                               {"link=2", "without cut"}}) {
+                               {"link=2", "without cut"},
+                               {"port=1", "without cut"},
+                               {"cut=1:port=2", "no port 2; give port=0 or port=1"},
+                               {"cut=1:how=badly", "give silent, unplugged, mute or deaf"}}) {
         rig.step = text;
         EXPECT(refusal_of(text).find(cause) != std::string::npos);
     }

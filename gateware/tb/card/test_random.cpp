@@ -2,6 +2,7 @@
 // wrap of its PSNs, and every ring wraps.
 #include <utility>
 
+#include "gateware/tb/card/flow.h"
 #include "gateware/tb/card/test.h"
 #include "gateware/tb/card/worker.h"
 
@@ -18,7 +19,9 @@ struct Scenario {
     bool awkward = true;
     unsigned tags = 256, mtu_order = 12, tick_cycles = 1500;
     unsigned least_ring_order = 3, most_ring_order = 7;
-    bool wraps_position = false;
+    bool wraps_position = false, two_ports = false;
+    uint8_t network = 0;
+    sim::Buffers buffers{};
     sim::Faults faults{};
     StreamOptions streams{};
 };
@@ -43,7 +46,8 @@ class Cluster
         for (Node &near : nodes_)
             for (Node &far : nodes_)
                 for (unsigned i = 0; i < CHANNELS_PER_PAIR && near.number <= far.number; i++) {
-                    Connection link = rig.connect(near.host, far.host);
+                    uint8_t flags = scenario.two_ports ? PREFERS_PORT[i] : ON_PORT[0];
+                    Connection link = rig.connect(near.host, far.host, {OUR_DOMAIN, flags});
                     near.routes.push_back({far.number, link.near});
                     if (&near != &far) far.routes.push_back({near.number, link.far});
                 }
@@ -57,6 +61,7 @@ class Cluster
         sim::Faults faults = scenario_.faults;
         faults.seed = rig_.random.next();
         rig_.world.network().set_faults(faults);
+        rig_.world.network().set_buffers(scenario_.buffers);
         uint64_t completed = 0;
         for (sim::Cycle progressed = rig_.world.now();; rig_.pause(rig_.random.between(1, 60))) {
             bool all_done = true;
@@ -94,6 +99,8 @@ class Cluster
         EXPECT(damaged <= rig_.world.network().counts().corrupted);
         if (scenario_.faults.corrupt > 0) EXPECT(damaged > 0);
         if (scenario_.faults.drop > 0) EXPECT(total(STRATA_NIC_COUNTER_REQUESTS_RESENT) > 0);
+        if (scenario_.two_ports) EXPECT(total(STRATA_NIC_COUNTER_PORT_MOVES) > 0);
+        if (scenario_.faults.mark > 0) EXPECT(total(STRATA_NIC_COUNTER_RATE_CUTS) > 0);
     }
 
   private:
@@ -117,6 +124,7 @@ class Cluster
         Host &host = rig_.add_host(options);
         host.write(STRATA_NIC_REG_MTU_ORDER, scenario_.mtu_order);
         host.write(STRATA_NIC_REG_TICK_CYCLES, scenario_.tick_cycles);
+        host.write(STRATA_NIC_REG_NETWORK, scenario_.network);
         nodes_.push_back({static_cast<unsigned>(nodes_.size()), host, Tally(host), {}});
     }
 
@@ -168,6 +176,19 @@ const Scenario SCENARIOS[] = {
      [](Scenario &s) {
          s.streams.on_card = 0.5;
          s.faults = TWO_PERCENT;
+     }},
+    {"random_two_ports", 3, 4, 200,
+     [](Scenario &s) {
+         s.two_ports = true;
+         s.faults = sim::parse_faults("drop=1%:dup=1%:reorder=1%:cut=3000:port=1:how=deaf");
+     }},
+    {"random_congestion", 3, 4, 200,
+     [](Scenario &s) {
+         s.two_ports = true;
+         s.least_ring_order = s.most_ring_order = 9;
+         s.network = ECN_AND_PAUSES;
+         s.buffers = {32 << 10, 2 << 10, 32 << 10, 4 << 10};
+         s.faults = sim::parse_faults("drop=1%:dup=1%:reorder=1%:corrupt=1%:mark=2%");
      }},
     // Resends overtake their own answers.
     {"random_hasty_timer", 2, 3, 200, [](Scenario &s) { s.tick_cycles = 100; }},

@@ -17,7 +17,8 @@ module nic_registers_tb
   doorbell_t doorbell_o;
   arm_t arm_o;
   settings_t settings_o;
-  events_t events_i, events;
+  events_t events_i, more_events_i, events;
+  logic [15:0] ports_i = 16'h0703;
 
   nic_registers u_dut (.*);
   tb_run #(.LeastSeen(1000)) u_run (clk_i, rst_i, idle_o, '0);
@@ -31,6 +32,8 @@ module nic_registers_tb
 
   assign events_i = happens ? events : '0;
 
+  assign more_events_i = events_i >> 1;
+
   logic [63:0] words[PageBytes/8] = '{default: '0};
 
   function automatic void write_register(int offset, logic [63:0] value);
@@ -39,6 +42,7 @@ module nic_registers_tb
       RegIp, RegTickCycles: words[offset/8] = value % (64'd1 << 32);
       RegMtuOrder: if (value >= 8 && value <= 12) words[offset/8] = value;
       RegGiveUpTicks: words[offset/8] = value < 65535 ? value : 65535;
+      RegNetwork: words[offset/8] = value % 8;
       RegCommand: u_commands.want(value);
       [RegRecord : RegRecord + 24]: words[offset/8] = value;
       default: ;
@@ -78,7 +82,7 @@ module nic_registers_tb
     repeat (100) begin
       events_t some = events_t'($urandom);
       u_events.put(some);
-      for (int i = 0; i < CounterCount; i++) words[RegCounters/8+i] += 64'(some[i]);
+      for (int i = 0; i < CounterCount; i++) words[RegCounters/8+i] += 64'(some[i]) + 64'(1'(some >> i + 1));
     end
   endfunction
 
@@ -90,6 +94,7 @@ module nic_registers_tb
       words[RegChannels/8] = 64'(Channels);
       words[RegRegions/8] = 64'(Regions);
       words[RegStateBytes/8] = 64'(nic_state_pkg::StateBytes);
+      words[RegPorts/8] = 64'(ports_i);
       words[RegMtuOrder/8] = 12;
       words[RegTickCycles/8] = 4096;
       words[RegGiveUpTicks/8] = 65535;
@@ -106,7 +111,7 @@ module nic_registers_tb
       check(settings_o == {
             words[RegMac/8][47:0], words[RegIp/8][31:0], words[RegMtuOrder/8][3:0],
             13'd1 << words[RegMtuOrder/8], words[RegTickCycles/8][31:0],
-            words[RegGiveUpTicks/8][15:0]
+            words[RegGiveUpTicks/8][15:0], words[RegNetwork/8][2:0]
             }, "the settings are what the registers hold");
       for (int i = 0; i < 4; i++) begin
         check(record_o[64*i+:64] == words[RegRecord/8+i], "the record is what the registers hold");

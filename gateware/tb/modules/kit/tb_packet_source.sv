@@ -35,13 +35,14 @@ module tb_packet_source
       payload = 0;
     end
     if (payload > 0) packet.extension &= lanes_in(0, extension, 0);
+    packet.via = via_e'(pick(0, 2));
     packet.discard = discard;
     packet.channel = channel_t'(channel);
     packet.opcode = opcode;
     packet.payload_bytes = length_t'(payload);
     packet.extension_bytes = 7'(extension);
     u_packets.put(packet);
-    identity = {packet.channel, packet.psn};
+    identity = {packet.via == ViaSecond, packet.channel, packet.psn};
 
     bytes = random_bytes(payload);
     for (int i = 0; i < lines_in(lane, payload); i++) begin

@@ -109,6 +109,7 @@ package tb_peer_pkg;
   function automatic action_t decode(incoming_t packet, output claim_t claim);
     action_t action = '0;
     logic is_vendor = packet.opcode >= 8'hc0;
+    action.port = packet.port;
     action.channel = channel_t'(packet.qp);
     action.psn = packet.psn;
     action.payload_bytes = packet.payload_bytes;
@@ -216,6 +217,7 @@ package tb_peer_pkg;
 
   function automatic reply_t ack_for(action_t action);
     return '{
+            port: action.port,
             channel: action.channel,
             opcode: 8'h11,
             psn: action.psn,

@@ -33,6 +33,7 @@ module tb_reply_sink
     logic [95:0] extension =
         {reversed(reply.value), 32'(reversed({reply.syndrome, reply.message, 32'd0}))};
     return packet_i.discard == reply.discard && packet_i.channel == reply.channel &&
+        packet_i.via == (reply.port ? ViaSecond : ViaFirst) &&
         packet_i.opcode == reply.opcode && packet_i.psn == reply.psn &&
         packet_i.payload_bytes == reply.payload_bytes &&
         (packet_i.payload_lane == reply.payload_lane || reply.payload_bytes == '0) &&

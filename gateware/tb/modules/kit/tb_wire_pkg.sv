@@ -13,6 +13,7 @@ package tb_wire_pkg;
     logic [31:0] to_ip;
     logic [15:0] from_port;
     logic [23:0] qp;
+    logic [1:0]  ecn;
   } envelope_t;
 
   function automatic logic is_response(logic [7:0] opcode);
@@ -20,11 +21,12 @@ package tb_wire_pkg;
   endfunction
 
   function automatic logic carries_payload(logic [7:0] opcode);
-    return opcode inside {8'h06, 8'h07, 8'h08, 8'h0a, 8'h10};
+    return opcode inside {8'h06, 8'h07, 8'h08, 8'h0a, 8'h10, 8'h2a};
   endfunction
 
   function automatic int extension_length(logic [7:0] opcode);
-    if (opcode inside {8'h06, 8'h0a, 8'h0c}) return 16;
+    if (opcode inside {8'h06, 8'h0a, 8'h0c, 8'h2a, 8'h81, 8'he0}) return 16;
+    if (opcode == 8'he1) return 60;
     if (opcode inside {8'h10, 8'h11}) return 4;
     if (opcode == 8'h12) return 12;
     return opcode inside {8'h13, 8'h14, [8'hc0 : 8'hdf]} ? 28 : 0;
@@ -32,9 +34,9 @@ package tb_wire_pkg;
 
   // An opcode that the card both sends and understands.
   function automatic logic [7:0] pick_opcode(logic response);
-    localparam logic [7:0][7:0] Requests = 64'h06_07_08_0a_0a_0c_13_14;
+    localparam logic [10:0][7:0] Requests = 88'h06_07_08_0a_0a_0c_13_14_2a_e0_e1;
     if (response) return 8'(pick('h10, 'h12));
-    return one_in(8) ? 8'(pick('hc0, 'hdf)) : Requests[pick(0, 7)];
+    return one_in(8) ? 8'(pick('hc0, 'hdf)) : Requests[pick(0, 10)];
   endfunction
 
   function automatic logic [31:0] crc_with(logic [31:0] state, logic [7:0] value);
@@ -75,10 +77,11 @@ package tb_wire_pkg;
     logic [15:0] udp_length = 16'(8 + 12 + carried.size() + pad + 4);
     logic [53:0][7:0] headers = {
       {envelope.to_mac, envelope.from_mac, 16'h0800},
-      {16'h4500, udp_length + 16'd20, 32'h0000_4000, 32'h4011_0000},
+      {14'h1140, envelope.ecn, udp_length + 16'd20, 32'h0000_4000, 32'h4011_0000},
       {envelope.from_ip, envelope.to_ip},
       {envelope.from_port, 16'd4791, udp_length, 16'h0000},
-      {opcode, 8'(pad << 4), 16'hffff, 8'h00, envelope.qp, !is_response(opcode), 7'd0, psn}
+      {opcode, 8'(pad << 4), 16'hffff, opcode == 8'h81 ? 8'h40 : 8'h00, envelope.qp},
+      {!is_response(opcode) && !(opcode inside {8'h2a, 8'h81}), 7'd0, psn}
     };
     frame.delete();
     for (int i = 53; i >= 0; i--) frame.push_back(headers[i]);
@@ -117,7 +120,7 @@ package tb_wire_pkg;
     int carried = frame.size() - 58 - int'(frame[43]) / 16 % 4;
     int extension = extension_length(frame[42]);
     care = '1;
-    care.extension = '0;
+    {care.rest, care.extension} = '0;
     packet.opcode = frame[42];
     packet.qp = {frame[47], frame[48], frame[49]};
     packet.psn = {frame[51], frame[52], frame[53]};
@@ -126,8 +129,8 @@ package tb_wire_pkg;
     packet.payload_lane = lane_t'(54 + extension);
     if (packet.payload_bytes == '0) care.payload_lane = '0;
     for (int i = 0; i < carried && i < (packet.opcode == ReadOnly ? 12 : extension); i++) begin
-      packet.extension[8*i+:8] = frame[54+i];
-      care.extension[8*i+:8]   = '1;
+      if (i < 28) {packet.extension[8*i+:8], care.extension[8*i+:8]} = {frame[54+i], 8'hff};
+      else {packet.rest[8*(i-28)+:8], care.rest[8*(i-28)+:8]} = {frame[54+i], 8'hff};
     end
     return packet;
   endfunction
@@ -139,7 +142,8 @@ package tb_wire_pkg;
             from_ip: settings.ip,
             to_ip: record.peer_ip,
             from_port: 16'hc000 + 16'(record.local_qp % Channels),
-            qp: record.peer_qp[23:0]
+            qp: record.peer_qp[23:0],
+            ecn: settings.network[0] ? 2'b10 : 2'b00
         };
   endfunction
 endpackage

@@ -1,10 +1,13 @@
 // Go-back-N as a whole. Queues send through a network that drops, repeats and reorders, to peers
 // that execute each PSN once, across the wrap of the PSN. Every packet must retire once, in order,
 // after its peer executed it and with its own answer. One channel in each round dies in some way.
+// Ports fill and fail meanwhile, and now and then a channel meets congestion.
 module nic_channels_tb
   import nic_abi_pkg::*;
+  import nic_port_pkg::*;
   import nic_wire_pkg::*;
   import nic_pkg::*;
+  import nic_network_pkg::*;
   import nic_requester_pkg::*;
   import tb_pkg::*;
   import tb_peer_pkg::reversed;
@@ -17,7 +20,7 @@ module nic_channels_tb
   localparam events_t Foretold = events_t'(1) << CounterRequestsSent |
       events_t'(1) << CounterRequestsResent | events_t'(1) << CounterChannelFailures;
 
-  logic rst_i, pause_i, valid_i, ready_o, allowed_i = 1'b1, report_valid_o, report_ready_i;
+  logic rst_i, pause_i, valid_i, ready_o, drained_i = 1'b1, report_valid_o, report_ready_i;
   logic numbered_valid_o, numbered_ready_i, response_valid_i, response_ready_o, landing_valid_o;
   logic landing_ready_i, timer_armed_o, quiet_o, idle_o;
   logic spoilt_valid_i = 1'b0;
@@ -34,6 +37,13 @@ module nic_channels_tb
   sent_t inspected_sent_o;
   acked_t inspected_acked_o;
   events_t events_o;
+  logic verdict_valid_o, finished_valid_i = 1'b0;
+  direct_verdict_t verdict_o;
+  queue_t finished_queue_i = '0;
+  tally_t finished_i = '0;
+  via_e via_o;
+  traffic_t traffic_i = '0;
+  logic [7:0] inspected_flags_o;
 
   nic_channels u_dut (.*);
   tb_run #(.Rounds(6), .LeastSeen(1600), .Unchecked(~Foretold)) u_run (
@@ -79,12 +89,15 @@ module nic_channels_tb
     doomed_from = pick(5, Packets - 5);
     for (int i = 0; i < Used; i++) begin
       flows[i] = '{record: pick_channel(i), default: '0};
+      flows[i].record.flags |= 8'(i << 6);
       u_host.issue(CommandOpenChannel, i, flows[i].record);
     end
     for (int i = 0; i < Used * Packets; i++) begin
       request_t request = request_t'(noise());
       {request.queue_id, request.domain, request.receipt} =
           {queue_t'(i / Packets), 16'd1, 8'(i % Packets)};
+      request.opcode = WriteOnly;
+      request.effect = '0;
       request.answer = answer_e'(i < Packets || one_in(3) ? pick(0, 2) : 0);
       request.length = length_t'(pick(1, 512));
       requests[i] = request;
@@ -129,10 +142,11 @@ module nic_channels_tb
     check(numbered_ready_i, "it is valid only when ready");
     check(number <= flow.sent && numbered_o.request == requests[channel*Packets+number],
           "PSNs follow each other, and each always carries the same request");
+    if (channel < 2) check(via_o == via_e'(channel), "a channel that may not move keeps its port");
     count(number == flow.sent ? CounterRequestsSent : CounterRequestsResent);
     if (number == flow.sent) flows[channel].sent++;
     spoilt_valid_i <= doom == ErrorLocalAccess && channel == Doomed && number == doomed_from;
-    spoilt_i <= {numbered_o.channel, numbered_o.psn};
+    spoilt_i <= {1'b0, numbered_o.channel, numbered_o.psn};
     repeat (copies()) outward.push_back({channel, number});
   endfunction
 
@@ -203,6 +217,9 @@ module nic_channels_tb
   always @(posedge clk_i) begin
     now_i <= now_i + 1;
     spoilt_valid_i <= 1'b0;
+    if (one_in(40)) traffic_i.usable <= 2'($urandom | $urandom);
+    if (one_in(40)) {traffic_i.full, traffic_i.overfull} <= 4'($urandom & $urandom);
+    {traffic_i.notice, traffic_i.notice_channel} <= {begins && round % 3 == 0, channel_t'(1)};
     if (resetting) pause_i <= 1'b0;
     else if (one_in(pause_i ? 10 : 300)) pause_i <= !pause_i;
     if (begins) begin

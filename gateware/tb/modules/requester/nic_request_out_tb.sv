@@ -22,6 +22,8 @@ module nic_request_out_tb
   numbered_t numbered_i;
   read_request_t request_o[2];
   dma_completion_t completion_i;
+  via_e via_i;
+  nic_network_pkg::booking_t booking_o;
   outgoing_t packet_o;
   read_line_t line_o;
 
@@ -34,6 +36,8 @@ module nic_request_out_tb
   );
   tb_sink #(outgoing_t) u_packets (clk_i, valid_o && may_take, takes, packet_o);
   tb_sink #(read_line_t) u_lines (clk_i, line_valid_o, line_ready_i, line_o);
+
+  assign via_i = via_e'(numbered_i.psn % 3);
 
   // Like the frame builder, the bench takes a packet only once its first line has come.
   int lines_ahead_q = 0;
@@ -66,6 +70,7 @@ module nic_request_out_tb
     u_in.put({numbered.channel, numbered.psn, request});
 
     {packet.channel, packet.opcode, packet.psn} = {numbered.channel, request.opcode, numbered.psn};
+    packet.via = via_e'(numbered.psn % 3);
     packet.extension[127:0] =
         {reversed({request.key, 32'(request.length)}), reversed(request.address)};
     if (way == 5) begin
@@ -90,6 +95,7 @@ module nic_request_out_tb
     u_packets.want(packet, care);
   endfunction
 
+  int booked = 0;
   int queued = 0;  // in whole 256 bytes
 
   always @(posedge clk_i) begin
@@ -106,6 +112,9 @@ module nic_request_out_tb
         queued += int'(numbered_i.request.length) / 256 * 256;
       end
       if (valid_o && ready_i) queued -= int'(packet_o.payload_bytes) / 256 * 256;
+      booked += int'(booking_o.lines) << booking_o.via;
+      if (valid_o && ready_i) booked -= int'(packet_o.payload_bytes) / 64 << packet_o.via;
+      check(booked == 0 || !settled, "it books each payload for its port");
       check(queued < PayloadBytes + 2 * 4096, "it queues few large puts");
       lines_ahead_q <= lines_ahead_q + int'(line_valid_o && line_ready_i) -
           (valid_o && ready_i ?

@@ -33,6 +33,8 @@ module nic_sender_tb
   membership_t inspected_membership_o;
   events_t events_o;
 
+  logic parks_o;
+
   nic_sender #(.Patience(Patience)) u_dut (.*);
   tb_run #(.LeastSeen(2000)) u_run (clk_i, rst_i, idle_o, events_o);
   tb_host u_host (clk_i, setup_i);

@@ -124,7 +124,7 @@ module nic_walker_tb
     distance = pick(-1, outstanding[last.channel]);
     last.kind = is_alive[last.channel] && distance >= 0 && distance < outstanding[last.channel] ?
         StepSpoilt : StepIgnore;
-    u_spoilt.put({last.channel, oldest[last.channel] + psn_t'(distance)});
+    u_spoilt.put({1'b0, last.channel, oldest[last.channel] + psn_t'(distance)});
     want_walk(StepIgnore, last.kind == StepIgnore ? 1 : distance + 1, last);
   endfunction
 

@@ -35,11 +35,11 @@ module nic_committer_tb
 
   // Spoilt reads come at any time, so they have a channel of their own.
   tb_source #(spoilt_t) u_spoilt (clk_i, spoilt_valid_i, 1'b1, spoilt_i);
-  tb_scoreboard #(logic [45:0]) u_refusals (
+  tb_scoreboard #(logic [46:0]) u_refusals (
       clk_i,
       valid_o && ready_i && is_spoilt,
-      {write_o.kind, write_o.starts_payload, executed_o.holds_hazard, executed_o.wrote,
-       executed_o.replies, executed_o.reply.opcode, executed_o.reply.syndrome, executed_o.reply.psn}
+      {executed_o.reply.port, write_o.kind, write_o.starts_payload, executed_o.holds_hazard,
+       executed_o.wrote, executed_o.replies, executed_o.reply.opcode, executed_o.reply.syndrome, executed_o.reply.psn}
   );
 
   assign is_spoilt = int'(executed_o.reply.channel) == SpoiltChannel;
@@ -148,8 +148,8 @@ module nic_committer_tb
   function automatic void add_spoilt();
     psn_t psn = psn_t'($urandom);
     if (refusals[SpoiltChannel] == '0) refusals[SpoiltChannel] = {RefusalOperation, psn};
-    u_spoilt.put({channel_t'(SpoiltChannel), psn});
-    u_refusals.want({WriteNothing, 4'b0001, Acknowledge, 8'h63, refusals[SpoiltChannel].psn});
+    u_spoilt.put({psn[0], channel_t'(SpoiltChannel), psn});
+    u_refusals.want({psn[0], WriteNothing, 4'b0001, Acknowledge, 8'h63, refusals[SpoiltChannel].psn});
   endfunction
 
   always @(posedge clk_i) begin

@@ -23,6 +23,7 @@ module nic_responder_tb
   incoming_t in_i;
   line_t in_line_i;
   outgoing_t out_o;
+  nic_network_pkg::booking_t booking_o;
   read_line_t out_line_o;
   read_request_t request_o[4];
   dma_completion_t completion_i;
@@ -43,6 +44,14 @@ module nic_responder_tb
   tb_writes u_writes (clk_i, dma_valid_o, dma_ready_i, dma_o);
   tb_reply_sink u_out (clk_i, out_valid_o, out_ready_i, out_o, u_bus.bytes_flushed);
   tb_sink #(read_line_t) u_lines (clk_i, out_line_valid_o, out_line_ready_i, out_line_o);
+
+  int booked = 0;
+
+  always @(posedge clk_i) begin
+    if (!resetting) booked += int'(booking_o.lines) << booking_o.via;
+    if (!resetting && out_valid_o && out_ready_i) booked -= int'(out_o.payload_bytes) / 64 << out_o.via;
+    check(booked == 0 || !settled, "it books each response for its port");
+  end
 
   // A read may see a later write, so its lines are judged once the round's requests are all known.
   typedef struct packed {

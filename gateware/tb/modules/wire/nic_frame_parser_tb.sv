@@ -9,10 +9,11 @@ module nic_frame_parser_tb
 (
     input logic clk_i
 );
-  typedef logic [$bits(incoming_t)+1:0] verdict_t;
+  typedef logic [$bits(incoming_t)+3:0] verdict_t;
   typedef logic [$bits(line_t)+2:0] marked_t;
 
   logic rst_i, valid_i, valid_o, is_response_o, is_payload_o, last_o, good_o, idle_o;
+  logic is_marked_o, is_notification_o;
   settings_t settings_i, settings;
   frame_beat_t beat_i;
   line_t data_o;
@@ -23,7 +24,9 @@ module nic_frame_parser_tb
   tb_run #(.LeastSeen(4000)) u_run (clk_i, rst_i, idle_o, events_o);
   tb_source #(frame_beat_t) u_in (clk_i, valid_i, 1'b1, beat_i);
   tb_scoreboard #(marked_t) u_beats (clk_i, valid_o, {last_o, is_response_o, is_payload_o, data_o});
-  tb_scoreboard #(verdict_t) u_ends (clk_i, valid_o && last_o, {good_o, is_response_o, packet_o});
+  tb_scoreboard #(verdict_t) u_ends (
+      clk_i, valid_o && last_o, {good_o, is_response_o, is_marked_o, is_notification_o, packet_o}
+  );
 
   typedef enum int {
     OtherAddressee,  // these count as foreign,
@@ -59,16 +62,17 @@ module nic_frame_parser_tb
   endfunction
 
   function automatic void make_frame(damage_e damage);
-    localparam logic [5:0][7:0] Unserved = 48'h00_04_05_0b_15_1f, NotOurs = 48'h0d_0e_0f_2a_64_e0;
+    localparam logic [5:0][7:0] Unserved = 48'h00_04_05_0b_15_1f, NotOurs = 48'h0d_0e_0f_2b_64_e2;
     localparam logic [19:0][7:0] Addressing = {
       96'h00_01_02_03_04_05_0c_0d_0e_15_17_1e, 64'h1f_20_21_24_25_2c_2d_2c
     };
     envelope_t envelope = envelope_t'(noise());
     logic [7:0] opcode = pick_opcode(one_in(3));
     int mtu = int'(settings.mtu), length = pick_length(mtu + 1) - 1;
+    if (settings.network[0] && one_in(10)) {opcode, length} = {8'h81, 32'd0};
     if (damage == Intact && one_in(10)) opcode = Unserved[pick(0, 5)];
     else if (!carries_payload(opcode)) length = 0;
-    if (damage == OtherOpcode) opcode = NotOurs[pick(0, 5)];
+    if (damage == OtherOpcode) opcode = settings.network[0] || one_in(2) ? NotOurs[pick(0, 5)] : 8'h81;
     if (damage == Oversized) begin
       length = (carries_payload(opcode) ? mtu : 0) + (one_in(8) ? pick(4000, 9000) : pick(1, 4));
     end
@@ -110,7 +114,7 @@ module nic_frame_parser_tb
 
   function automatic void add_frame();
     damage_e damage = one_in(2) ? Intact : damage_e'(pick(0, Runt));
-    logic good = damage == Intact, response;
+    logic good = damage == Intact, response, has_mark;
     incoming_t packet, care;
     int start, length;
     make_frame(damage);
@@ -122,7 +126,11 @@ module nic_frame_parser_tb
     response = is_response(packet.opcode);
     start = 54 + extension_length(packet.opcode);
     length = good ? int'(packet.payload_bytes) : 0;
-    u_ends.want({good, response, packet}, {1'b1, good ? {1'b1, care} : '0});
+    has_mark = settings.network[0] && frame[15] % 4 == 3 &&
+        !(packet.opcode inside {8'h0c, 8'h11, 8'h12, 8'h81});
+    count(CounterCongestionMarks, good && has_mark);
+    u_ends.want({good, response, has_mark, packet.opcode == 8'h81, packet},
+                {1'b1, good ? {3'b111, care} : '0});
     for (int i = 0; i < lines_in(0, frame.size()); i++) begin
       frame_beat_t beat = beat_of(frame, i);
       line_t payload = lanes_in(start, length, i);

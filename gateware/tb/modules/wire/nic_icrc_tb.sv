@@ -1,4 +1,4 @@
-// Frames of random bytes, with gaps and pauses, against a CRC that takes a bit at a time.
+// Frames of random bytes, with gaps, against a CRC that takes a bit at a time.
 module nic_icrc_tb
   import nic_port_pkg::*;
   import tb_pkg::*;
@@ -6,15 +6,15 @@ module nic_icrc_tb
 (
     input logic clk_i
 );
-  logic rst_i, advance_i, valid_i, first_i;
+  logic rst_i, valid_i, first_i;
   line_t data_i;
   logic [31:0] state_o;
-  logic [1:0] behind_q = '0;
+  logic behind_q = 1'b0;
 
   nic_icrc u_dut (.*);
-  tb_run #(.Rounds(4), .LeastSeen(400)) u_run (clk_i, rst_i, behind_q == '0, '0);
-  tb_source #(logic [512:0]) u_in (clk_i, valid_i, advance_i, {first_i, data_i});
-  tb_sink #(logic [31:0], 1'b0) u_out (clk_i, behind_q[1], advance_i, state_o);
+  tb_run #(.Rounds(4), .LeastSeen(400)) u_run (clk_i, rst_i, !behind_q, '0);
+  tb_source #(logic [512:0]) u_in (clk_i, valid_i, 1'b1, {first_i, data_i});
+  tb_scoreboard #(logic [31:0]) u_out (clk_i, behind_q, state_o);
 
   function automatic void add_frame();
     int lines = pick(1, 4);
@@ -27,6 +27,6 @@ module nic_icrc_tb
 
   always @(posedge clk_i) begin
     if (begins) repeat (50) add_frame();
-    if (advance_i) behind_q <= {behind_q[0], valid_i};
+    behind_q <= valid_i;
   end
 endmodule

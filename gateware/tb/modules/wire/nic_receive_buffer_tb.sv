@@ -11,7 +11,7 @@ module nic_receive_buffer_tb
   typedef logic [$bits(line_t)+$bits(incoming_t)+2:0] beat_t;
 
   logic rst_i, valid_i, is_payload_i, last_i, good_i, valid_o, ready_i, line_valid_o, line_ready_i;
-  logic overflow_o, idle_o;
+  logic crowded_o, overflow_o, idle_o;
   line_t data_i, line_o;
   incoming_t packet_i, packet_o;
 
@@ -24,6 +24,7 @@ module nic_receive_buffer_tb
 
   line_t payload[$];
   int packets_held = 0, lines_held = 0, overflows = 0;
+  int over_half_for = 0, low_for = 0;
   logic is_crowded = 1'b0;
 
   always @(posedge clk_i) begin
@@ -53,6 +54,10 @@ module nic_receive_buffer_tb
       packets_held -= int'(valid_o && ready_i);
       lines_held -= int'(line_valid_o && line_ready_i);
     end
+    over_half_for = lines_held >= Lines / 2 || packets_held >= Packets / 2 ? over_half_for + 1 : 0;
+    low_for = lines_held < Lines * 3 / 8 && packets_held < Packets * 3 / 8 ? low_for + 1 : 0;
+    check(over_half_for < 4 || crowded_o, "it is crowded when half full");
+    check(low_for < 4 || !crowded_o || resetting, "and no longer below three eighths");
     if (settled && round == 10) check(overflows > 0, "the bench fills the buffer");
   end
 endmodule

@@ -23,7 +23,7 @@ module nic_sealer_tb
   function automatic void add_frame();
     bytes_t carried = random_bytes(pick_length(400));
     bytes_t frame = frame_of(envelope_t'(noise()), 8'($urandom), psn_t'($urandom), carried);
-    exit_e exit = exit_e'(pick(0, 2));
+    exit_e exit = exit_e'(pick(0, 3));
     logic bad = one_in(6);
     for (int i = 0; i < lines_in(0, frame.size()); i++) begin
       unsealed_t unsealed = unsealed_of(frame, i, exit, bad);
