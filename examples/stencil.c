@@ -140,6 +140,10 @@ int main(int argc, char **argv)
     heat = total_heat(&band, steps);
     if (me == 0) printf("again from the checkpoint at step %ld, it is %.6f\n", saved, heat);
 
+    shmem_space_free(cold, checkpoint);
+    shmem_space_free(hot, band.copy[0]);
+    shmem_space_destroy(cold);
+    shmem_space_destroy(hot);
     shmem_finalize();
     return 0;
 }

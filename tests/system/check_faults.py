@@ -202,4 +202,5 @@ def assert_is_found(program, case, *options):
     expected = pattern(file, case, FILES[file][case])
     # A fault that every PE makes is reported once for each node.
     times = "+" if options and FILES[file][case].startswith("PE *") else ""
-    assert re.fullmatch(f"({expected}\n){times}", result.stderr), result.stderr
+    said = re.sub(r"\Astrata: this machine has no card.*\n", "", result.stderr)
+    assert re.fullmatch(f"({expected}\n){times}", said), result.stderr

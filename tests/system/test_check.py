@@ -33,8 +33,12 @@ def test_api_programs_draw_no_complaint(api_program):
     api_program.check(3, env=CHECK | {"STRATA_TEST_SCALE": "0.1"})
 
 
-def test_the_main_example_draws_no_complaint():
-    result = oshrun(3, "--check", BUILD / "examples/bfs/bfs", "--scale", 8, "--repeat", 1)
+@pytest.mark.parametrize(
+    "example", ["bfs/bfs --scale 8 --repeat 1", "stencil 30 20", "attach", "team_spaces"]
+)
+def test_the_examples_draw_no_complaint(example):
+    name, *arguments = example.split()
+    result = oshrun(3, "--check", BUILD / "examples" / name, *arguments)
     assert succeeded(result).stderr == ""
 
 
