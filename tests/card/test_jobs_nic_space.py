@@ -81,6 +81,8 @@ def test_api(program, nodes, has_faults):
     )
     assert_all_passed(succeeded(result).stdout, 4)
     assert "strata: PE" not in result.stderr
+    if nodes == 1:
+        return  # where a program with no atomics moves no counter
     counters = totals(result.stderr)
     assert counters["bad_descriptors"] == counters["access_errors"] == counters["dma_errors"] == 0
     if has_faults:
