@@ -3,9 +3,9 @@
 // completions. It adds no cycle to the core's requests or to their completions.
 //
 // On each path, no read or flush passes an earlier write. A write to the host also waits until the
-// earlier writes to card memory have landed, so that a completion never passes a get's data. A write
-// to the application is done once it has been taken. The two sources wait for each other only where
-// they share a target, so the application may hold the core up while it does DMA of its own.
+// earlier writes to card memory have landed, so that a completion never passes a get's data. A
+// write to the application is done once it has been taken. The two sources wait for each other only
+// where they share a target, so the application may hold the core up while it does DMA of its own.
 //
 // The addresses of an option that is left out are the host's.
 module nic_address_switch

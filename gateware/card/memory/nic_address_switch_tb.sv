@@ -211,7 +211,7 @@ module nic_address_switch_tb;
       check(!is_held || (host_valid_o && host_o == held), "a request to the host holds still");
       {is_held, held} = {host_valid_o && !host_ready_i, host_o};
 
-      for (int source = 0; source < 2; source++) if (taken[source]) note_taken(source, begun_before);
+      for (int i = 0; i < 2; i++) if (taken[i]) note_taken(i, begun_before);
       if (host_valid_o && host_ready_i) serve(Host, host_o);
       if (target_valid_o && target_ready_i) begin
         serve(Target, target_o);
@@ -222,7 +222,9 @@ module nic_address_switch_tb;
       if (application_completion_valid_o) check_completion(Application);
       serve_memory();
       if (host_completion_valid_i) void'(answers[Host].pop_front());
-      if (target_completion_valid_i && target_completion_ready_o) void'(answers[Target].pop_front());
+      if (target_completion_valid_i && target_completion_ready_o) begin
+        void'(answers[Target].pop_front());
+      end
 
       for (int source = 0; source < (HasApplication ? 2 : 1); source++) begin
         if (!offering[source] && cycle < Cycles) draw(source);

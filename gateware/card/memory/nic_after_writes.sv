@@ -1,6 +1,6 @@
 // A queue in which an item that `waits` stays until every write that card memory had begun when it
-// came has landed. Later writes go on meanwhile. Items keep their order, and one that has nothing to
-// wait for passes through an empty queue in the same cycle.
+// came has landed. Later writes go on meanwhile. Items keep their order, and one that has nothing
+// to wait for passes through an empty queue in the same cycle.
 module nic_after_writes
   import nic_memory_pkg::*;
 #(

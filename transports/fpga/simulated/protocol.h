@@ -29,14 +29,13 @@ struct strata_sim_greeting {
     char failure[400]; /* empty, or "cause; remedy" */
 };
 
-/* The first request is OBSERVE or ATTACH, and an observer may make only the next four. The rest
- * are as in device.h. */
+/* The first request is OBSERVE or ATTACH, and an observer may make only the next three and
+ * SURVEY_MEMORY. The rest are as in device.h. */
 enum strata_sim_call {
     STRATA_SIM_OBSERVE,
     STRATA_SIM_READ_COUNTERS,
     STRATA_SIM_INSPECT_QUEUE,
     STRATA_SIM_INSPECT_CHANNEL,
-    STRATA_SIM_SURVEY_MEMORY,
     STRATA_SIM_ATTACH, /* the reply brings the file of a strata_sim_doorbells */
     STRATA_SIM_JOIN,
     STRATA_SIM_RESERVE_CHANNELS,
@@ -44,13 +43,14 @@ enum strata_sim_call {
     STRATA_SIM_CLOSE_CHANNEL,
     STRATA_SIM_REGISTER, /* brings the file that holds the memory */
     STRATA_SIM_DEREGISTER,
-    STRATA_SIM_ALLOCATE_MEMORY,
-    STRATA_SIM_MAP_MEMORY, /* the reply brings the file of the block */
     STRATA_SIM_OPEN_QUEUE, /* the reply brings the file of the queue's memory */
     STRATA_SIM_CLOSE_QUEUE,
     STRATA_SIM_LEAVE,
     STRATA_SIM_WAKE, /* has no reply */
     STRATA_SIM_OPEN_STORE_WINDOW,
+    STRATA_SIM_SURVEY_MEMORY,
+    STRATA_SIM_ALLOCATE_MEMORY,
+    STRATA_SIM_MAP_MEMORY, /* the reply brings the file of the block */
 };
 
 struct strata_sim_range {
