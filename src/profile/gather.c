@@ -123,11 +123,10 @@ static struct strata_space_row *space_row(struct strata_rows *spaces,
                                           const struct strata_space_entry *entry, int pe)
 {
     struct strata_stack_names stack = strata_name_stack(&entry->stack);
-    const uint64_t traits[] = {entry->kind, entry->page_size, entry->is_flat};
-    uint64_t identity = hash_stack(hash_text(STRATA_HASH_SEED, entry->name), &stack);
+    uint64_t identity =
+        hash_stack(hash_text(strata_identity_of_traits(entry), entry->name), &stack);
     size_t count = spaces->count;
-    struct strata_space_row *row =
-        row_not_yet_of(pe, spaces, strata_hash(identity, traits, sizeof traits), sizeof *row);
+    struct strata_space_row *row = row_not_yet_of(pe, spaces, identity, sizeof *row);
     if (spaces->count > count)
         *row = (struct strata_space_row){row->head, *entry, stack, .index = count};
     return row;
@@ -158,7 +157,7 @@ static struct strata_site_row *site_row(struct strata_rows *sites,
         named.variable = strata_name_variable(entry->stack.frames[0]);
     } else {
         named.stack = strata_name_stack(&entry->stack);
-        identity = strata_hash(space->head.identity, &entry->kind, sizeof entry->kind);
+        identity = strata_identity_with(space->head.identity, entry->kind);
         identity = hash_stack(identity, &named.stack);
     }
     size_t count = sites->count;

@@ -57,11 +57,18 @@ static void raise_to(uint64_t *maximum, uint64_t value)
     if (*maximum < value) strata_book_store(maximum, value);
 }
 
+static uint64_t with_stack(uint64_t identity, struct strata_stack stack)
+{
+    for (int i = 0; i < STRATA_STACK_DEPTH; i++)
+        identity = strata_identity_with(identity, stack.frames[i]);
+    return identity;
+}
+
 static size_t enter_site(size_t space, enum strata_site_kind kind, struct strata_stack stack)
 {
     struct strata_book_head *head = &strata_book->head;
-    uint64_t identity = strata_hash(strata_book->spaces[space].identity, &stack, sizeof stack);
-    identity = strata_hash(identity, &kind, sizeof kind);
+    uint64_t identity =
+        with_stack(strata_identity_with(strata_book->spaces[space].identity, kind), stack);
     size_t site = 0;
     for (; site < head->site_count; site++)
         if (strata_book->sites[site].identity == identity) return site;
@@ -99,7 +106,7 @@ static struct strata_space_entry describe(const shmem_space_config_t *config, co
                                        .kind = config->kind,
                                        .page_size = config->pgsize,
                                        .is_flat = (config->flags & SHMEM_SPACE_FLAT) != 0};
-    uint64_t seed = strata_hash(STRATA_HASH_SEED, &entry, sizeof entry);
+    uint64_t seed = with_stack(strata_identity_of_traits(&entry), stack);
     entry.identity = strata_hash(seed, name, strlen(name));
     snprintf(entry.name, sizeof entry.name, "%s", name);
     return entry;
