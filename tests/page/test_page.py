@@ -250,7 +250,7 @@ def test_nothing_overlaps_or_leaves_the_window(browser, pages, pes, width):
     assert browser.ask(OVERLAPS) == []
 
 
-def test_names_stay_text(browser, program, pages, tmp_path):
+def test_names_stay_text(browser, program, tmp_path):
     pool = Pool.create(tmp_path / "pool", "8M")
     space = "<b>bold</b>"
     command = (program("profile_names.c"), *ODD_ARGUMENTS, "long" * 500, space)

@@ -42,6 +42,11 @@ def test_traffic_is_exact_between_nodes(program, tmp_path, transport):
     check_known_traffic(profile, [0, 0, 1, 1])
 
 
+def test_checking_adds_no_traffic(program, tmp_path):
+    _, profile = profiled(tmp_path, 3, "--check", program("profile_traffic.c"))
+    check_known_traffic(profile, [0] * 3)
+
+
 def test_another_launcher_needs_only_the_variable(program, tmp_path):
     mpirun = shutil.which("mpirun.openmpi") or pytest.skip("Open MPI's mpirun is not installed")
     command = [mpirun, "--allow-run-as-root", "--oversubscribe", "-np", 2]
