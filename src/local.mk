@@ -35,6 +35,8 @@ libstrata_la_SOURCES = \
 	src/collectives/collectives.h \
 	src/collectives/kernels.c \
 	src/collectives/kernels.h \
+	src/collectives/integers.c \
+	src/collectives/integers.h \
 	src/collectives/reduce.c \
 	src/collectives/scan.c \
 	src/collectives/share.c \
@@ -86,6 +88,8 @@ libstrata_la_SOURCES = \
 	src/core/network.h \
 	src/core/nodes.c \
 	src/core/nodes.h \
+	src/core/offload.c \
+	src/core/offload.h \
 	src/core/operations.c \
 	src/core/operations.h \
 	src/core/partitions.c \
@@ -144,6 +148,7 @@ libstrata_la_SOURCES = \
 	transports/relay/window.c \
 	transports/relay/window.h \
 	transports/relay/wire.h \
+	transports/offload.h \
 	transports/transport.h
 
 include src/hangs/local.mk

@@ -120,6 +120,9 @@ struct strata_transport {
 
     /* Called by a PE that is waiting. Returns whether there was anything to do. */
     bool (*progress)(void);
+
+    /* See offload.h. NULL, on every PE alike, if the network does no collectives. */
+    const struct strata_offload_ops *offload;
 };
 
 #endif

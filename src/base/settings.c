@@ -21,8 +21,10 @@ struct setting {
 
 struct strata_settings strata_settings;
 
-static const struct strata_settings defaults = {
-    .symmetric_size = STRATA_SETTING_UNSET, .warn_when_full = true, .peer_timeout = 60};
+static const struct strata_settings defaults = {.symmetric_size = STRATA_SETTING_UNSET,
+                                                .fpga_collectives = true,
+                                                .warn_when_full = true,
+                                                .peer_timeout = 60};
 
 static const struct setting table[] = {
     {"SYMMETRIC_SIZE", SIZE, &strata_settings.symmetric_size, "SIZE",
@@ -57,6 +59,8 @@ static const struct setting table[] = {
      "The simulated switch mistreats each frame with these probabilities.", NULL},
     {"FPGA_WAVES", TEXT, &strata_settings.fpga_waves, "FILE",
      "The simulated cards write a waveform here.", NULL},
+    {"FPGA_COLLECTIVES", FLAG, &strata_settings.fpga_collectives, "0",
+     "Keep barriers and small reductions in software, although the cards could do them.", NULL},
     {"FPGA_COUNTERS", FLAG, &strata_settings.fpga_counters, "1",
      "Print the cards' counters when the job ends.", NULL},
     {"PROFILE", TEXT, &strata_settings.profile, "1|FILE",

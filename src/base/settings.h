@@ -38,6 +38,7 @@ struct strata_settings {
     struct strata_text fpga_without;
     enum strata_fpga_port fpga_port;
     bool fpga_counters;
+    bool fpga_collectives;
     enum strata_offload network_offload;
     enum strata_wait_policy wait_policy;
     int virtual_nodes; /* or 0 */

@@ -123,7 +123,7 @@ static size_t result_size(const struct strata_call *call, struct shmem_team *tea
     strata_check_buffers(call, team, 0);
     if (size != 0) strata_locate_own(call->origin.routine, call->source, size, STRATA_READ);
     strata_team_reduce(team, &size, &call->size,
-                       &(struct strata_reduction){strata_combine_size_sum, 1, sizeof size});
+                       &(struct strata_reduction){strata_combine_size_sum, 1, sizeof size, NULL});
     return size;
 }
 

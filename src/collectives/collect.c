@@ -79,7 +79,7 @@ void strata_fcollect(struct shmem_team *team, void *dest, const void *source, si
 
 void strata_collect(struct shmem_team *team, void *dest, const void *source, size_t size)
 {
-    const struct strata_reduction sum = {strata_combine_size_sum, 1, sizeof size};
+    const struct strata_reduction sum = {strata_combine_size_sum, 1, sizeof size, NULL};
     size_t offset = size, total;
     strata_operands(team, NULL, 0, source, size); /* so that the sums cannot overflow */
     strata_scan_small(team, &offset, &sum, STRATA_EXCLUSIVE);

@@ -1,4 +1,5 @@
 /* Reduction. Large data is reduced within each node, then among the leaders. */
+#include "collectives/integers.h"
 #include "collectives/share.h"
 
 /* Some members, all of which work; the first `receivers` get the result. */
@@ -63,11 +64,14 @@ void strata_reduce(struct shmem_team *team, void *dest, const void *source, size
         strata_refresh_result(&operands, dest, size);
         return;
     }
+    const struct strata_integer_reduction *integers =
+        team->node_count > 1 && strata_job.network->offload ? strata_integer_reduction_of(combine)
+                                                            : NULL;
     for (size_t done = 0; done < size; done += STRATA_CELL_BYTES) {
         size_t piece = strata_min(size - done, STRATA_CELL_BYTES);
-        strata_team_reduce(
-            team, (char *)dest + done, (const char *)source + done,
-            &(struct strata_reduction){combine, piece == size ? count : piece / width, piece});
+        strata_team_reduce(team, (char *)dest + done, (const char *)source + done,
+                           &(struct strata_reduction){
+                               combine, piece == size ? count : piece / width, piece, integers});
     }
     strata_publish_result(&operands, dest, size);
 }

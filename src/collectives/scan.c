@@ -60,8 +60,8 @@ void strata_scan(struct shmem_team *team, void *dest, const void *source, size_t
     for (size_t done = 0; done < size; done += STRATA_CELL_BYTES) {
         size_t piece = strata_min(size - done, STRATA_CELL_BYTES);
         char *data = memmove((char *)dest + done, (const char *)source + done, piece);
-        strata_scan_small(team, data, &(struct strata_reduction){combine, piece / width, piece},
-                          kind);
+        strata_scan_small(team, data,
+                          &(struct strata_reduction){combine, piece / width, piece, NULL}, kind);
         strata_team_sync(team);
     }
     strata_publish_result(&operands, dest, size);

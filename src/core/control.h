@@ -40,6 +40,7 @@ struct strata_control_header {
     alignas(STRATA_APART) uint32_t sleepers; /* on this PE's locks and mailboxes */
     /* By block: the members on this node that have not released its team. */
     alignas(STRATA_APART) uint16_t holders[STRATA_BLOCKS];
+    uint32_t group_keys[STRATA_BLOCKS]; /* by block; see offload.c */
     alignas(STRATA_APART) char checkers_board[STRATA_CHECKERS_BOARD_BYTES]; /* see check/board.h */
 };
 

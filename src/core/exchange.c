@@ -2,6 +2,7 @@
 #include "core/exchange.h"
 
 #include "core/mailbox.h"
+#include "core/offload.h"
 
 enum { FOLD_IN, FOLD_OUT, FIRST_DOUBLING };
 
@@ -43,21 +44,32 @@ static void double_recursively(struct shmem_team *team, void *data,
         strata_mailbox_send(team, leaders[me + core], boxes + FOLD_OUT, data, reduction->size);
 }
 
-void strata_leaders_reduce(struct shmem_team *team, void *data,
-                           const struct strata_reduction *reduction)
-{
-    bool is_leader = strata_team_is_leader(team);
-    if (is_leader) double_recursively(team, data, reduction);
-    strata_tree_post(team, data, is_leader ? reduction->size : 0);
-    if (!is_leader && reduction->size != 0)
-        memcpy(data, strata_tree_posted(team, 0), reduction->size);
-}
-
 static void or_bytes(void *out, const void *left, const void *right, size_t count)
 {
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
         ((uint8_t *)out)[i] = ((const uint8_t *)left)[i] | ((const uint8_t *)right)[i];
+}
+
+static void reduce_among_leaders(struct shmem_team *team, void *data,
+                                 const struct strata_reduction *reduction)
+{
+    if (strata_offload_is_due(team, reduction)) {
+        uint8_t any_lacks = !strata_offload_open(team);
+        double_recursively(team, &any_lacks, &(struct strata_reduction){or_bytes, 1, 1, NULL});
+        strata_offload_conclude(team, !any_lacks);
+    }
+    if (!strata_offload_reduce(team, data, reduction)) double_recursively(team, data, reduction);
+}
+
+void strata_leaders_reduce(struct shmem_team *team, void *data,
+                           const struct strata_reduction *reduction)
+{
+    bool is_leader = strata_team_is_leader(team);
+    if (is_leader) reduce_among_leaders(team, data, reduction);
+    strata_tree_post(team, data, is_leader ? reduction->size : 0);
+    if (!is_leader && reduction->size != 0)
+        memcpy(data, strata_tree_posted(team, 0), reduction->size);
 }
 
 static void max_words(void *out, const void *left, const void *right, size_t count)
@@ -72,14 +84,14 @@ void strata_team_merge(struct shmem_team *team, void *data, size_t size)
     for (size_t done = 0; done < size; done += STRATA_CELL_BYTES) {
         size_t piece = strata_min(size - done, STRATA_CELL_BYTES);
         char *at = (char *)data + done;
-        strata_team_reduce(team, at, at, &(struct strata_reduction){or_bytes, piece, piece});
+        strata_team_reduce(team, at, at, &(struct strata_reduction){or_bytes, piece, piece, NULL});
     }
 }
 
 void strata_team_max(struct shmem_team *team, uint64_t *values, size_t count)
 {
     strata_team_reduce(team, values, values,
-                       &(struct strata_reduction){max_words, count, count * sizeof *values});
+                       &(struct strata_reduction){max_words, count, count * sizeof *values, NULL});
 }
 
 void *strata_team_gather(struct shmem_team *team, const void *record, size_t size)

@@ -7,6 +7,7 @@
 #include "core/context.h"
 #include "core/errands.h"
 #include "core/exchange.h"
+#include "core/offload.h"
 #include "core/persist.h"
 #include "core/watch.h"
 
@@ -60,6 +61,7 @@ static void show_stall(unsigned checks, bool is_doubtful)
     static uint32_t long_waits;
     uint64_t wait = __atomic_add_fetch(&long_waits, checks == 1, __ATOMIC_RELAXED);
     strata_ctx_quiet_all();
+    strata_offload_settle();
     __atomic_store_n(&own_status()->stall, wait * NEXT_WAIT + (is_doubtful ? DOUBTFUL : 0) + checks,
                      __ATOMIC_RELAXED);
 }
@@ -213,6 +215,7 @@ bool strata_stall_in_collective(const struct shmem_team *team, const struct stra
 bool strata_stall_depart(enum strata_departure manner, int exit_status)
 {
     strata_ctx_quiet_all();
+    strata_offload_settle();
     __atomic_store_n(&own_status()->exit_status, (uint8_t)exit_status, __ATOMIC_RELAXED);
     __atomic_store_n(&own_status()->manner, (uint8_t)manner, __ATOMIC_RELAXED);
     __atomic_add_fetch(&own_status()->departures, 1, __ATOMIC_RELEASE);

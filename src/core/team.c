@@ -3,6 +3,7 @@
 
 #include "core/call.h"
 #include "core/context.h"
+#include "core/offload.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -111,6 +112,7 @@ void strata_team_connect(struct shmem_team *team)
 static void forget(struct shmem_team *team)
 {
     handle_count -= team->has_handle;
+    strata_offload_close(team);
     free(team->local_ranks);
     free((void *)team->local_blocks);
     free(team->leader_ranks);

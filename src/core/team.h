@@ -22,6 +22,8 @@ struct shmem_team {
     int node_index;
     int *leader_ranks;
     uint32_t leader_rounds;
+    uint32_t offloadable_rounds;            /* until it has a group */
+    struct strata_offload_group *offloaded; /* see offload.h; only a leader has one */
 
     uint16_t *blocks; /* by rank. Each member picks its own, so that creation needs no agreement. */
     int references;   /* the handle, and each space */

@@ -12,6 +12,7 @@ struct strata_reduction {
     strata_combine_fn *combine;
     size_t count;
     size_t size; /* of all elements */
+    const struct strata_integer_reduction *integers; /* see offload.h; may be NULL */
 };
 
 /* Also makes this PE's earlier stores visible to the members. */

@@ -91,6 +91,9 @@ struct strata_fpga_device_ops {
      * is up, which is no error. It may wake early. */
     int (*sleep)(struct strata_fpga_device *device, const struct strata_fpga_queue *queue,
                  uint32_t completed, uint64_t timeout_ns);
+
+    /* See device_groups.h. NULL if the kernel has none to grant. */
+    const struct strata_fpga_group_ops *groups;
 };
 
 /* The machine's PCIe cards are numbered from 0. Opening one gives NULL on failure. */

@@ -5,6 +5,7 @@
 #include "transports/fpga/card.h"
 #include "transports/fpga/card_memory.h"
 #include "transports/fpga/channels.h"
+#include "transports/fpga/collectives.h"
 #include "transports/fpga/failure.h"
 #include "transports/fpga/operations.h"
 #include "transports/fpga/simulated/simulator.h"
@@ -83,6 +84,7 @@ static void close_transport(void)
 {
     struct strata_fpga_card *card = &strata_fpga_card;
     halt();
+    strata_fpga_collectives_close();
     strata_fpga_streams_close();
     if (card->device) card->device->ops->close(card->device);
     free(card->nodes);
@@ -131,6 +133,7 @@ static struct strata_transport transport = {
     .quiet = strata_fpga_quiet,
     .set_batching = strata_fpga_set_batching,
     .progress = progress,
+    .offload = &strata_fpga_collectives,
 };
 
 static bool prepare_simulator(const struct strata_transport_job *job, struct strata_reason *why)

@@ -10,18 +10,22 @@ transports_fpga_libfpga_la_SOURCES = \
 	transports/fpga/card.c transports/fpga/card.h \
 	transports/fpga/card_memory.c transports/fpga/card_memory.h \
 	transports/fpga/channels.c transports/fpga/channels.h \
+	transports/fpga/collectives.c transports/fpga/collectives.h \
 	transports/fpga/counters.c transports/fpga/counters.h \
 	transports/fpga/device.h \
+	transports/fpga/device_groups.h \
 	transports/fpga/device_pci.c \
 	transports/fpga/device_types.h \
 	transports/fpga/failure.c transports/fpga/failure.h \
 	transports/fpga/fpga.c transports/fpga/fpga.h \
+	transports/fpga/group_plan.c transports/fpga/group_plan.h \
 	transports/fpga/ledger.c transports/fpga/ledger.h \
 	transports/fpga/operations.c transports/fpga/operations.h \
 	transports/fpga/posting.h \
 	transports/fpga/queue.c transports/fpga/queue.h \
 	transports/fpga/simulated/backing.c transports/fpga/simulated/backing.h \
 	transports/fpga/simulated/device.c \
+	transports/fpga/simulated/groups.c transports/fpga/simulated/groups.h \
 	transports/fpga/simulated/hiding.c transports/fpga/simulated/hiding.h \
 	transports/fpga/simulated/packet.c transports/fpga/simulated/packet.h \
 	transports/fpga/simulated/process.c \

@@ -90,6 +90,15 @@ void Client::answer_member(const strata_sim_request &request, strata_sim_reply &
     case STRATA_SIM_OPEN_STORE_WINDOW:
         kernel_->open_store_window(user_, request.number);
         break;
+    case STRATA_SIM_OPEN_GROUP:
+        reply.group = kernel_->open_group(user_, request.number, request.result_line);
+        break;
+    case STRATA_SIM_CLOSE_GROUP:
+        kernel_->close_group(user_, request.number);
+        break;
+    case STRATA_SIM_REPORT_GROUP:
+        reply.group_report = kernel_->report_group(user_, request.number);
+        break;
     case STRATA_SIM_LEAVE:
         clean_up();
         machine_.world.flush_files();

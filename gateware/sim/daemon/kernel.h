@@ -66,6 +66,11 @@ class Kernel
     void close_queue(const User &user, uint32_t index);
     void open_store_window(const User &user, uint32_t queue);
 
+    // `line` is of the queue's first page, for the results.
+    strata_sim_group open_group(const User &user, uint32_t queue, uint32_t line);
+    void close_group(const User &user, uint32_t index);
+    strata_nic_group_report report_group(const User &user, uint32_t index);
+
     // A write to a doorbell page or window that the user has not mapped goes nowhere.
     void write_doorbell(const User &user, const strata_sim_write &write);
     bool is_bus_congested() const;
@@ -85,6 +90,9 @@ class Kernel
         uint32_t key = 0;
         uint64_t address = 0, page_table = 0;
     };
+    struct Group {
+        uint32_t queue, key;
+    };
     struct Channel {
         const Domain *domain = nullptr;
         uint32_t qp = 0;
@@ -102,6 +110,11 @@ class Kernel
     void bind_window(uint8_t window, strata_nic_binding binding);
     void close_store_window(Queue &queue);
     void store(const Queue &queue, const strata_sim_write &write);
+    void bind_group(uint32_t index, strata_nic_binding binding);
+    bool owns_group(const User &user, uint32_t index) const;
+    void revoke_group(uint32_t index);
+    void revoke_groups_of(uint32_t queue);
+    void write_group(const User &user, const strata_sim_write &write);
     void unmap_revoked();
     Channel &channel_of(const User &user, uint32_t index);
     void release_channels(const Domain &domain);
@@ -119,6 +132,8 @@ class Kernel
     std::vector<Region> regions_;
     std::vector<Channel> channels_;
     std::bitset<STRATA_NIC_WINDOW_COUNT> open_windows_;
+    std::array<std::optional<Group>, STRATA_NIC_GROUP_COUNT> groups_;
+    const User group_owner_{}; // of the groups' regions, which no process may take away
     uint32_t channel_generation_ = 0;
     std::vector<uint64_t> revoked_;      // bus addresses that the card may still be using
     std::map<uint32_t, uint32_t> armed_; // the count that each queue's sleepers have seen

@@ -156,6 +156,7 @@ void Kernel::revoke_queue(uint32_t index)
 {
     armed_.erase(index);
     close_store_window(queues_[index]);
+    revoke_groups_of(index);
     registers_.set(STRATA_NIC_COMMAND_SET_QUEUE, index, strata_nic_queue_config{});
     revoked_.push_back(queues_[index].address);
     queues_[index].owner = nullptr;
@@ -170,6 +171,7 @@ void Kernel::close_queue(const User &user, uint32_t index)
 
 void Kernel::write_doorbell(const User &user, const strata_sim_write &write)
 {
+    if (write.queue == STRATA_SIM_GROUP_PAGES) write_group(user, write);
     if (write.queue >= queues_.size() || queues_[write.queue].owner != &user) return;
     if (write.is_store) {
         store(queues_[write.queue], write);

@@ -10,6 +10,7 @@ gateware_sim_daemon_strata_cardsim_SOURCES = \
 	gateware/sim/daemon/iommu.cpp gateware/sim/daemon/iommu.h \
 	gateware/sim/daemon/kernel.cpp gateware/sim/daemon/kernel.h \
 	gateware/sim/daemon/kernel_card_memory.cpp \
+	gateware/sim/daemon/kernel_groups.cpp \
 	gateware/sim/daemon/kernel_memory.cpp \
 	gateware/sim/daemon/kernel_windows.cpp \
 	gateware/sim/daemon/main.cpp \

@@ -231,7 +231,7 @@ CARD_TEST(collectives_reduce_in_every_way)
     }
 }
 
-// Members share cards, so that large teams are cheap: 23 take two levels and a fold.
+// Members share cards, so that large teams are cheap. 23 need a fold, and 47 two levels too.
 CARD_TEST(collectives_serve_a_team_of_any_size)
 {
     std::vector<Host *> cards = add_hosts(rig, 2, rig.awkward_card());

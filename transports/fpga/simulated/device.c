@@ -3,6 +3,7 @@
 
 #include "base/wait.h"
 #include "transports/fpga/simulated/backing.h"
+#include "transports/fpga/simulated/groups.h"
 #include "transports/fpga/simulated/packet.h"
 
 #include <errno.h>
@@ -246,6 +247,18 @@ static void store(struct strata_fpga_device *device, const struct strata_fpga_qu
     write_doorbell(simulated(device), (struct strata_sim_write){.queue = queue->index, .offset = offset, .size = (uint32_t)size, .is_store = true}, &value);
 }
 
+int strata_sim_call(struct strata_fpga_device *device, struct strata_sim_request request,
+                    void *result, size_t size)
+{
+    return call(device, request, result, size);
+}
+
+void strata_sim_write(struct strata_fpga_device *device, struct strata_sim_write write,
+                      const void *data)
+{
+    write_doorbell(simulated(device), write, data);
+}
+
 /* The simulator turns an interrupt into a wake-up on the count itself. */
 static int sleep_on_queue(struct strata_fpga_device *device, const struct strata_fpga_queue *queue,
                           uint32_t completed, uint64_t timeout_ns)
@@ -278,6 +291,7 @@ static const struct strata_fpga_device_ops ops = {
     .open_store_window = open_store_window,
     .store = store,
     .sleep = sleep_on_queue,
+    .groups = &strata_sim_group_ops,
 };
 
 /* Anyone may take an abstract name, so the listener's user is checked before it learns the secret.

@@ -16,6 +16,7 @@
 enum {
     STRATA_SIM_OWNER_SOCKET = 3, /* the simulator's descriptor for the PE that starts it */
     STRATA_SIM_WRITES = 1024,
+    STRATA_SIM_GROUP_PAGES = 1 << 16, /* as the queue of a write: its offset is in the BAR */
 };
 
 struct strata_sim_address {
@@ -51,11 +52,19 @@ enum strata_sim_call {
     STRATA_SIM_SURVEY_MEMORY,
     STRATA_SIM_ALLOCATE_MEMORY,
     STRATA_SIM_MAP_MEMORY, /* the reply brings the file of the block */
+    STRATA_SIM_OPEN_GROUP,
+    STRATA_SIM_CLOSE_GROUP,
+    STRATA_SIM_REPORT_GROUP,
 };
 
 struct strata_sim_range {
     uint64_t file_offset;
     uint64_t size;
+};
+
+struct strata_sim_group {
+    uint32_t index;
+    uint32_t key;
 };
 
 struct strata_sim_request {
@@ -66,6 +75,7 @@ struct strata_sim_request {
         struct strata_fpga_peer peer;
         struct strata_sim_range range;
         uint32_t queue_flags;
+        uint32_t result_line;
     };
 };
 
@@ -80,6 +90,8 @@ struct strata_sim_reply {
         struct strata_fpga_channels channels;
         struct strata_fpga_memory memory;
         struct strata_fpga_memory_use memory_use;
+        struct strata_sim_group group;
+        struct strata_nic_group_report group_report;
     };
 };
 
