@@ -87,7 +87,9 @@ end
 local function reader_of(opcode)
     if opcode == ORDER_MARK then return read_order_mark, RETH_BYTES end
     if opcode == PACKED_WRITE then return read_packed_write, RETH_BYTES + PACKED_BYTES end
-    if opcode - opcode % (0x100 - FAMILY_MASK) == FAMILY then return read_atomic, ATOMIC_ETH_BYTES end
+    if opcode - opcode % (0x100 - FAMILY_MASK) == FAMILY then
+        return read_atomic, ATOMIC_ETH_BYTES
+    end
 end
 
 function strata.dissector(_, packet, tree)

@@ -24,7 +24,13 @@ BENCHES = {
 }
 
 # Every other module NAME has the bench NAME_tb. These only wire others together.
-LEFT_TO_THE_WHOLE_CARD = {"nic_core", "nic_link_in", "nic_steering", "nic_requester", "nic_transactions"}
+LEFT_TO_THE_WHOLE_CARD = {
+    "nic_core",
+    "nic_link_in",
+    "nic_steering",
+    "nic_requester",
+    "nic_transactions",
+}
 
 
 @pytest.fixture(scope="module")

@@ -106,8 +106,8 @@ module nic_port_gate
   logic inside_q, has_asked_q, asks, between;
 
   assign asks = wants_pause_i && up_o && !silenced_q;
-  assign mode_d = mode_q != Telling && (asks != has_asked_q || since_told_q[RenewalOrder]) ? Telling :
-      !usable_o ? Dropping : paused_o ? Holding : Passing;
+  assign mode_d = mode_q != Telling && (asks != has_asked_q || since_told_q[RenewalOrder]) ?
+      Telling : !usable_o ? Dropping : paused_o ? Holding : Passing;
   assign ready_o = mode_q == Dropping || (mode_q == Passing && tx_ready_i);
   assign tx_valid_o = mode_q == Telling || (mode_q == Passing && valid_i);
   assign between = mode_q == Telling ? tx_ready_i :

@@ -86,7 +86,8 @@ module nic_port_queue
   logic [1:0] entered_q, left_q;
   logic leaves_reply;
 
-  assign leaves_reply = shown_valid_q ? shown_q.is_reply : stored_valid ? stored.is_reply : is_reply;
+  assign leaves_reply = shown_valid_q ? shown_q.is_reply :
+      stored_valid ? stored.is_reply : is_reply;
 
   always_ff @(posedge clk_i) begin
     entered_q <= 2'(enters) << is_reply;

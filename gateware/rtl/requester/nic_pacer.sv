@@ -1,7 +1,7 @@
 // Holds back the packets of a channel that is over its rate, or whose port has no room, without
-// holding up any other. A new packet waits in the sender, which soon parks its queue. A resend breaks
-// off: the rest of its walk is skipped, and a later walk goes on from that PSN. Until then the
-// channel sends nothing new.
+// holding up any other. A new packet waits in the sender, which soon parks its queue. A resend
+// breaks off: the rest of its walk is skipped, and a later walk goes on from that PSN. Until then
+// the channel sends nothing new.
 //
 // A resend after a time-out breaks off after Probes packets too, until one is acknowledged. So a
 // dead peer or port does not have the bus read a whole window for it again and again.

@@ -1,6 +1,6 @@
 // A rate for each channel that has met congestion. Such a channel earns its rate in credit every
-// Period, spends that on the packets that it sends and the reads that it asks for, and is held while
-// it is in debt. Other channels cost no time, and are never held.
+// Period, spends that on the packets that it sends and the reads that it asks for, and is held
+// while it is in debt. Other channels cost no time, and are never held.
 //
 // The first notice halves the rate. Each later one takes a sixteenth off it, which finds the fair
 // share, and fines the channel two packets' credit, which drains the switch's queue at once; with

@@ -1,5 +1,5 @@
-// Says by which port each request leaves, and whether it may do so now: joins the paths, the rates and
-// the pacer, or those of them that the card has. Their contracts explain its ports.
+// Says by which port each request leaves, and whether it may do so now: joins the paths, the rates
+// and the pacer, or those of them that the card has. Their contracts explain its ports.
 module nic_steering
   import nic_abi_pkg::*;
   import nic_options_pkg::*;

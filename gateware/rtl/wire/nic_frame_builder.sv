@@ -236,7 +236,7 @@ module nic_frame_builder
       bad_q <= 1'b0;
       base_q <= base;
       owner_q <= from_q;
-      identity_q <= '{port: packet_q.via == ViaSecond, channel: packet_q.channel, psn: packet_q.psn};
+      identity_q <= {packet_q.via == ViaSecond, packet_q.channel, packet_q.psn};
       extension_q <= packet_q.extension;
       ip_sum_q <= own_sum_q + 20'(route.ip[31:16]) + 20'(route.ip[15:0]) + 20'(ip_length);
       exit_q <= packet_q.discard ? ToNowhere : route.loopback ? ToLoopback :

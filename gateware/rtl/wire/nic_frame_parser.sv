@@ -1,6 +1,7 @@
 // Checks incoming frames and takes them apart, a beat in each cycle and with no stall. It marks the
-// beats that hold payload, and with the last beat says whether the frame is a good request, response
-// or notification. It trusts no length in a frame: at most an MTU of payload is ever marked.
+// beats that hold payload, and with the last beat says whether the frame is a good request,
+// response or notification. It trusts no length in a frame: at most an MTU of payload is ever
+// marked.
 module nic_frame_parser
   import nic_abi_pkg::*;
   import nic_options_pkg::*;
@@ -152,8 +153,8 @@ module nic_frame_parser
       marked_bad_q <= beat_q.bad;
       is_response_o <= shape_q.is_response;
       is_notification_o <= HasCongestion && base_q.opcode == CongestionNotification;
-      is_marked_o <= uses_ecn && base_q.traffic_class[1:0] == EcnMarked &&
-          !(base_q.opcode inside {ReadRequest, Acknowledge, AtomicAcknowledge, CongestionNotification});
+      is_marked_o <= uses_ecn && base_q.traffic_class[1:0] == EcnMarked && !(base_q.opcode inside
+          {ReadRequest, Acknowledge, AtomicAcknowledge, CongestionNotification});
       is_pause_q <= swap16(base_q.ether_type) == EtherTypeControl;
       in_payload_q <= shape_q.has_payload && payload_bytes != '0 &&
           index_q >= 7'(payload_start[6]) && 16'({index_q, 6'd0}) < content_q;

@@ -1,6 +1,6 @@
 // The receiving half of the link. Each port has a parser and buffers of its own, so that neither
-// waits for the other, and their packets are joined afterwards: responses for the requester (0), and
-// requests for the responder (1). Frames of loopback channels come in by the last port.
+// waits for the other, and their packets are joined afterwards: responses for the requester (0),
+// and requests for the responder (1). Frames of loopback channels come in by the last port.
 module nic_link_in
   import nic_abi_pkg::*;
   import nic_options_pkg::*;

@@ -1,6 +1,6 @@
-// Acts on signs of congestion as they arrive, ahead of the packets that wait in the receive buffers.
-// A marked request draws a notification to its sender. A notification, or a marked response to a
-// read, gives notice to this card's own channel. Only a channel's peer is believed.
+// Acts on signs of congestion as they arrive, ahead of the packets that wait in the receive
+// buffers. A marked request draws a notification to its sender. A notification, or a marked
+// response to a read, gives notice to this card's own channel. Only a channel's peer is believed.
 //
 // A channel's marks count once in an interval. Signs that come faster than they can be used are
 // forgotten, since more will follow while the congestion lasts.

@@ -66,7 +66,9 @@ module nic_receive_buffer
     if (valid_i && is_payload_i) frame_lines_q <= frame_lines_q + 1'b1;
     if (ends) frame_lines_q <= '0;
     kept_lines_q <= frame_lines_q + $bits(lines_q)'(is_payload_i);
-    {kept_q, gave_line_q, gave_packet_q} <= {keeps, line_valid_o && line_ready_i, valid_o && ready_i};
+    kept_q <= keeps;
+    gave_line_q <= line_valid_o && line_ready_i;
+    gave_packet_q <= valid_o && ready_i;
     lines_q <= lines_q + (kept_q ? kept_lines_q : '0) - $bits(lines_q)'(gave_line_q);
     packets_q <= packets_q + $bits(packets_q)'(kept_q) - $bits(packets_q)'(gave_packet_q);
     if (32'(lines_q) < Lines * 3 / 8 && 32'(packets_q) < Packets * 3 / 8) crowded_o <= 1'b0;

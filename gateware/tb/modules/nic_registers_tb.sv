@@ -82,7 +82,9 @@ module nic_registers_tb
     repeat (100) begin
       events_t some = events_t'($urandom);
       u_events.put(some);
-      for (int i = 0; i < CounterCount; i++) words[RegCounters/8+i] += 64'(some[i]) + 64'(1'(some >> i + 1));
+      for (int i = 0; i < CounterCount; i++) begin
+        words[RegCounters/8+i] += 64'(some[i]) + 64'(1'(some >> i + 1));
+      end
     end
   endfunction
 

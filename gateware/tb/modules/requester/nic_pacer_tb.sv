@@ -1,6 +1,7 @@
-// Channels go back, and are walked whenever the pacer says, while rates and ports stop them at random.
-// Each PSN must pass once, in order, and only when nothing stops it. A sender that parks is woken.
-// In some rounds they go back after a time-out, and their peers answer only once they have probed.
+// Channels go back, and are walked whenever the pacer says, while rates and ports stop them at
+// random. Each PSN must pass once, in order, and only when nothing stops it. A sender that parks is
+// woken. In some rounds they go back after a time-out, and their peers answer only once they have
+// probed.
 module nic_pacer_tb
   import nic_pkg::*;
   import tb_pkg::*;

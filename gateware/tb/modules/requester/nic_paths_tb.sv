@@ -1,4 +1,5 @@
-// Channels of every kind time out and make progress at random, while ports come and go and eras pass.
+// Channels of every kind time out and make progress at random, while ports come and go and eras
+// pass.
 module nic_paths_tb
   import nic_abi_pkg::*;
   import nic_pkg::*;

@@ -39,7 +39,8 @@ module nic_committer_tb
       clk_i,
       valid_o && ready_i && is_spoilt,
       {executed_o.reply.port, write_o.kind, write_o.starts_payload, executed_o.holds_hazard,
-       executed_o.wrote, executed_o.replies, executed_o.reply.opcode, executed_o.reply.syndrome, executed_o.reply.psn}
+       executed_o.wrote, executed_o.replies, executed_o.reply.opcode,
+       executed_o.reply.syndrome, executed_o.reply.psn}
   );
 
   assign is_spoilt = int'(executed_o.reply.channel) == SpoiltChannel;
@@ -149,7 +150,8 @@ module nic_committer_tb
     psn_t psn = psn_t'($urandom);
     if (refusals[SpoiltChannel] == '0) refusals[SpoiltChannel] = {RefusalOperation, psn};
     u_spoilt.put({psn[0], channel_t'(SpoiltChannel), psn});
-    u_refusals.want({psn[0], WriteNothing, 4'b0001, Acknowledge, 8'h63, refusals[SpoiltChannel].psn});
+    u_refusals.want({psn[0], WriteNothing, 4'b0001, Acknowledge, 8'h63,
+                     refusals[SpoiltChannel].psn});
   endfunction
 
   always @(posedge clk_i) begin

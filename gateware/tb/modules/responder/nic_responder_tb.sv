@@ -49,7 +49,9 @@ module nic_responder_tb
 
   always @(posedge clk_i) begin
     if (!resetting) booked += int'(booking_o.lines) << booking_o.via;
-    if (!resetting && out_valid_o && out_ready_i) booked -= int'(out_o.payload_bytes) / 64 << out_o.via;
+    if (!resetting && out_valid_o && out_ready_i) begin
+      booked -= int'(out_o.payload_bytes) / 64 << out_o.via;
+    end
     check(booked == 0 || !settled, "it books each response for its port");
   end
 

@@ -72,7 +72,9 @@ module nic_frame_parser_tb
     if (settings.network[0] && one_in(10)) {opcode, length} = {8'h81, 32'd0};
     if (damage == Intact && one_in(10)) opcode = Unserved[pick(0, 5)];
     else if (!carries_payload(opcode)) length = 0;
-    if (damage == OtherOpcode) opcode = settings.network[0] || one_in(2) ? NotOurs[pick(0, 5)] : 8'h81;
+    if (damage == OtherOpcode) begin
+      opcode = settings.network[0] || one_in(2) ? NotOurs[pick(0, 5)] : 8'h81;
+    end
     if (damage == Oversized) begin
       length = (carries_payload(opcode) ? mtu : 0) + (one_in(8) ? pick(4000, 9000) : pick(1, 4));
     end

@@ -34,7 +34,8 @@ module nic_notifier_tb
     };
     if (way == 0) sign.source_ip ^= 1 << pick(0, 31);
     if (way == 1) sign.qp ^= 24'(1 << pick(ChannelBits, 23));
-    if (way > 1 && channel != Closed && (sign.kind == Notified || !marked[sign.kind][channel])) begin
+    if (way > 1 && channel != Closed &&
+        (sign.kind == Notified || !marked[sign.kind][channel])) begin
       marked[sign.kind][channel] = 1'b1;
       if (sign.kind == MarkedRequest) u_out.want({port, channel_t'(channel)});
       else u_notices.want(channel_t'(channel));

@@ -1,4 +1,5 @@
-// Packets are booked for either port or for neither, and built later, while the queues rise and fall.
+// Packets are booked for either port or for neither, and built later, while the queues rise and
+// fall.
 module nic_port_loads_tb
   import nic_pkg::*;
   import nic_network_pkg::*;

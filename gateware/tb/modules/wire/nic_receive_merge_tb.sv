@@ -1,5 +1,5 @@
-// Both ports give packets, and each is held now and then. Every packet comes out in its port's order,
-// and the lines in the order of the packets, however far those run ahead.
+// Both ports give packets, and each is held now and then. Every packet comes out in its port's
+// order, and the lines in the order of the packets, however far those run ahead.
 module nic_receive_merge_tb
   import nic_port_pkg::*;
   import nic_pkg::*;
@@ -43,9 +43,12 @@ module nic_receive_merge_tb
         packet.payload_bytes = one_in(4) ? '0 : length_t'(pick_length(one_in(8) ? 4096 : 200));
         gen_port[port].u_packets.put(packet);
         gen_port[port].u_board.want(packet);
-        for (int i = 0; i < lines_for(packet); i++) gen_port[port].u_payloads.put(line_for(packet, i));
+        for (int i = 0; i < lines_for(packet); i++) begin
+          gen_port[port].u_payloads.put(line_for(packet, i));
+        end
       end
-      given_while_held = holds_i[port] ? given_while_held + int'(moves && packet_o.port == port) : 0;
+      given_while_held += int'(moves && packet_o.port == port);
+      if (!holds_i[port]) given_while_held = 0;
       check(given_while_held <= 1, "a port that is held gives at most one more packet");
       passed_over += int'(moves);
       if (!valid_i[port] || holds_i[port] || (moves && packet_o.port == port)) passed_over = 0;
