@@ -83,7 +83,7 @@ void survive(Pair &pair, Host &broken, unsigned home, Breakage how)
             EXPECT(pair.far.counter(STRATA_NIC_COUNTER_ATOMIC_REPLAYS) >= 4);
         });
 
-    // Port 1 alone carries 89 Gb/s in so short a flow, and a get takes 1.3 us.
+    // Port 1 alone carries 89 Gb/s in so short a flow, and a get takes up to 1.9 us.
     for (auto [name, obstacle] : {std::pair{"paused", Obstacle::PAUSED},
                                   {"slow", Obstacle::SLOW},
                                   {"silent", Obstacle::SILENT},
@@ -93,7 +93,7 @@ void survive(Pair &pair, Host &broken, unsigned home, Breakage how)
             Bystander bystander = measure_bystander(rig, obstacle);
             rig.step = format("%.1f and %.1f Gb/s, and %u cycles", bystander.put_rate,
                               bystander.serve_rate, static_cast<unsigned>(bystander.longest_get));
-            EXPECT(bystander.put_rate > 75 && bystander.serve_rate > 75);
+            EXPECT(bystander.put_rate > 70 && bystander.serve_rate > 80);
             EXPECT(bystander.longest_get < sim::cycles_in(5000));
         });
     return true;

@@ -37,7 +37,7 @@ module nic_request_out_tb
   tb_sink #(outgoing_t) u_packets (clk_i, valid_o && may_take, takes, packet_o);
   tb_sink #(read_line_t) u_lines (clk_i, line_valid_o, line_ready_i, line_o);
 
-  assign via_i = via_e'(numbered_i.psn % 3);
+  assign via_i = via_e'(int'(numbered_i.psn) % 3);
 
   // Like the frame builder, the bench takes a packet only once its first line has come.
   int lines_ahead_q = 0;
@@ -70,7 +70,7 @@ module nic_request_out_tb
     u_in.put({numbered.channel, numbered.psn, request});
 
     {packet.channel, packet.opcode, packet.psn} = {numbered.channel, request.opcode, numbered.psn};
-    packet.via = via_e'(numbered.psn % 3);
+    packet.via = via_e'(int'(numbered.psn) % 3);
     packet.extension[127:0] =
         {reversed({request.key, 32'(request.length)}), reversed(request.address)};
     if (way == 5) begin
