@@ -15,8 +15,8 @@ import pytest
 
 from harness import BUILD, OSHRUN, run, succeeded
 
-# These run out of room on purpose.
-FILL_SPACES = ("heap", "spaces", "partitions")
+# Several programs run out of room on purpose.
+QUIET = {"SHMEM_WARN_WHEN_FULL": "0"}
 PE_COUNTS = (1, 2, 3, 4, 7)
 SKIPPED = 77
 
@@ -39,8 +39,7 @@ class Program:
         """Runs the job with extra oshrun options and settings; `under` goes before oshrun."""
         assert self.path(tree).exists(), f"build it first: make -C {tree} test-programs"
         command = [*under, OSHRUN, "-np", pes, *options, self.path(tree), *self.arguments]
-        quiet = {"SHMEM_WARN_WHEN_FULL": "0"} if self.name in FILL_SPACES else {}
-        result = run(command, env=quiet | self.env | (env or {}), timeout=timeout)
+        result = run(command, env=QUIET | self.env | (env or {}), timeout=timeout)
         if result.returncode == SKIPPED:
             pytest.skip(result.stdout.strip())
         return result

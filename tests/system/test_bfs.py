@@ -228,6 +228,7 @@ def test_it_reports_where_each_space_landed(search):
 
 
 def test_a_small_partition_is_refused_with_a_size_that_works(search):
-    message = refusal("--scale", 13, env={"SHMEM_SYMMETRIC_PARTITION1": "size=4K"})
+    env = {"SHMEM_SYMMETRIC_PARTITION1": "size=4K", "SHMEM_WARN_WHEN_FULL": "0"}
+    message = refusal("--scale", 13, env=env)
     name, _, value = message.split("; set ")[1].partition("=")
     assert search(2, "--scale", 13, env={name: value})[0]
