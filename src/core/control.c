@@ -16,6 +16,7 @@ _Static_assert(1 << (STRATA_TREE_RADIX_BITS * STRATA_TREE_LEVELS) >= STRATA_MAX_
 struct strata_mailboxes strata_mailboxes;
 struct strata_region *strata_control;
 static size_t block_size;
+static struct strata_posts *posts;
 static size_t board_offset;
 
 static int doublings(int count)
@@ -65,13 +66,16 @@ void strata_control_open(void)
     size_t size = lay_out();
     struct strata_reason why;
     strata_control = strata_nodes_new_region(size);
-    if (!open_arena(size * (size_t)node->size, &why)) strata_fatal("shmem_init", "%s", why.text);
+    /* One slice more than there are PEs holds the rows of posts. */
+    int count = node->size + 1;
+    if (!open_arena(size * (size_t)count, &why)) strata_fatal("shmem_init", "%s", why.text);
     char *slices =
-        strata_shm_map_all(strata_control, size, node->size, STRATA_ARENA_FIXED_OFFSET, &why);
+        strata_shm_map_all(strata_control, size, count, STRATA_ARENA_FIXED_OFFSET, &why);
     if (!slices) strata_fatal("shmem_init", "%s", why.text);
     for (int rank = 0; rank < node->size; rank++)
         strata_control->slices[strata_group_pe(node, rank) - strata_control->first_pe] =
             slices + (size_t)rank * size;
+    posts = (struct strata_posts *)(slices + (size_t)node->size * size);
     strata_control->extent.base = strata_region_slice(strata_control, strata_job.pe);
     strata_messages.first_error = &strata_control_header(strata_control->first_pe)->first_error;
 }
@@ -89,6 +93,11 @@ struct strata_place strata_control_block_place(int block)
 {
     return (struct strata_place){strata_control,
                                  sizeof(struct strata_control_header) + (size_t)block * block_size};
+}
+
+struct strata_posts *strata_control_posts(int block)
+{
+    return posts + (size_t)block * (size_t)strata_job.neighbours.size;
 }
 
 struct strata_control_header *strata_control_header(int pe)

@@ -65,6 +65,10 @@ struct strata_team_block {
     struct strata_cell mailboxes[];
 };
 
+struct strata_posts {
+    struct strata_cell turns[2];
+};
+
 /* The mailboxes of a block, in order. */
 struct strata_mailboxes {
     int scan;       /* one for each doubling of the PEs */
@@ -80,6 +84,10 @@ void strata_control_open(void);
 void strata_control_close(void);
 
 struct strata_place strata_control_block_place(int block);
+
+/* For a predefined team, a row with a place for each PE of the node. Blocks lie megabytes apart, so
+ * reading a post from each member's would cost a page fault and a page table for each. */
+struct strata_posts *strata_control_posts(int block);
 
 /* These three are for PEs of this node. */
 struct strata_board *strata_control_board(int pe);

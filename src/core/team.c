@@ -167,6 +167,7 @@ void strata_teams_open(void)
     for (pool_used = 0; pool_used < PREDEFINED; pool_used++) {
         struct shmem_team *team = &pool[pool_used];
         *team = (struct shmem_team){.references = 1, .routine = "shmem_init"};
+        team->posts = strata_control_posts(pool_used);
         describe(team, pool_used == NODE ? &strata_job.neighbours : &everyone);
         for (int rank = 0; rank < team->group.size; rank++)
             team->blocks[rank] = (uint16_t)pool_used;

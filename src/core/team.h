@@ -16,6 +16,7 @@ struct shmem_team {
     int local_index;
     int *local_ranks;
     struct strata_team_block **local_blocks;
+    struct strata_posts *posts; /* by index on the node; NULL where members post in their blocks */
     uint32_t tree_rounds;
 
     int node_count;

@@ -117,14 +117,19 @@ void strata_tree_reduce(struct shmem_team *team, void *dest, const void *source,
     meet(team, dest, source, reduction, (struct strata_task){0});
 }
 
+static char *post_of(const struct shmem_team *team, int local_index, uint32_t round)
+{
+    return team->posts ? team->posts[local_index].turns[round % 2].data
+                       : team->local_blocks[local_index]->parts[0][round % 2].data;
+}
+
 void strata_tree_post(struct shmem_team *team, const void *data, size_t size)
 {
-    unsigned turn = (team->tree_rounds + 1) % 2;
-    if (size != 0) memcpy(team->local_blocks[team->local_index]->parts[0][turn].data, data, size);
+    if (size != 0) memcpy(post_of(team, team->local_index, team->tree_rounds + 1), data, size);
     strata_tree_sync(team);
 }
 
 const void *strata_tree_posted(const struct shmem_team *team, int local_index)
 {
-    return team->local_blocks[local_index]->parts[0][team->tree_rounds % 2].data;
+    return post_of(team, local_index, team->tree_rounds);
 }
