@@ -1,6 +1,6 @@
 /* The C library picks a memmove for each CPU, and mostly well. On AMD's, glibc 2.36 errs twice. It
  * uses REP MOVSB, which is up to 30 times slower than a loop when the destination's offset in its
- * page is just above the source's. And it takes the whole socket's cache for the one that a core
+ * page is 1 to 31 above the source's. And it takes the whole socket's cache for the one that a core
  * can use, so it starts to bypass that far too late. */
 #include "transports/shm/copy.h"
 
@@ -93,18 +93,23 @@ static size_t half_the_cache(void)
     struct strata_text rest;
     bool is_told = strata_system_read_line("sys/devices/system/cpu/cpu0/cache/index3/size", line,
                                            sizeof line) &&
-                   strata_text_to_size(strata_text_trim(strata_text_of(line)), &size, &rest) &&
-                   size >= 2;
-    half = is_told ? size / 2 : SIZE_MAX;
+                   strata_text_to_size(strata_text_trim(strata_text_of(line)), &size, &rest);
+    half = is_told && size >= 2 ? size / 2 : SIZE_MAX;
     __atomic_store_n(&known, half, __ATOMIC_RELAXED);
     return half;
 }
 
+static enum strata_copy_strategy best_for(const void *dest, const void *source, size_t size)
+{
+    enum { PAGE = 4096, SLOW_OFFSETS = 32 };
+    if (!strata_copy_can_use(STRATA_COPY_BY_VECTORS) || __sanitizer_set_death_callback)
+        return STRATA_COPY_BY_LIBC;
+    if (size >= STRATA_MIB && size >= half_the_cache()) return STRATA_COPY_PAST_CACHE;
+    size_t offset = ((uintptr_t)dest - (uintptr_t)source) % PAGE;
+    return offset != 0 && offset < SLOW_OFFSETS ? STRATA_COPY_BY_VECTORS : STRATA_COPY_BY_LIBC;
+}
+
 void strata_copy_long(void *dest, const void *source, size_t size)
 {
-    enum strata_copy_strategy best = size >= STRATA_MIB && size >= half_the_cache()
-                                         ? STRATA_COPY_PAST_CACHE
-                                         : STRATA_COPY_BY_VECTORS;
-    bool is_usable = strata_copy_can_use(best) && !__sanitizer_set_death_callback;
-    strata_copy_by(is_usable ? best : STRATA_COPY_BY_LIBC, dest, source, size);
+    strata_copy_by(best_for(dest, source, size), dest, source, size);
 }
