@@ -69,8 +69,7 @@ void strata_control_open(void)
     /* One slice more than there are PEs holds the rows of posts. */
     int count = node->size + 1;
     if (!open_arena(size * (size_t)count, &why)) strata_fatal("shmem_init", "%s", why.text);
-    char *slices =
-        strata_shm_map_all(strata_control, size, count, STRATA_ARENA_FIXED_OFFSET, &why);
+    char *slices = strata_shm_map_all(strata_control, size, count, STRATA_ARENA_FIXED_OFFSET, &why);
     if (!slices) strata_fatal("shmem_init", "%s", why.text);
     for (int rank = 0; rank < node->size; rank++)
         strata_control->slices[strata_group_pe(node, rank) - strata_control->first_pe] =

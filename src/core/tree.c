@@ -27,19 +27,32 @@ STRATA_INLINE struct meeting meeting_at(const struct shmem_team *team, int level
                             (team->local_index - first) >> shift};
 }
 
+STRATA_INLINE bool shares_line(const struct meeting *meeting, size_t size)
+{
+    return size <= sizeof(uint64_t) && meeting->subtrees <= STRATA_JUNCTION_WORDS;
+}
+
 STRATA_INLINE void *part_of(const struct shmem_team *team, const struct meeting *meeting,
                             int subtree, size_t size)
 {
     unsigned turn = team->tree_rounds % 2;
-    if (size <= sizeof(uint64_t) && meeting->subtrees <= STRATA_JUNCTION_WORDS)
-        return &meeting->junction->words[turn][subtree];
+    if (shares_line(meeting, size)) return &meeting->junction->words[turn][subtree];
     int member = meeting->first + (subtree << (meeting->level * STRATA_TREE_RADIX_BITS));
     return team->local_blocks[member]->parts[meeting->level][turn].data;
 }
 
-static void combine_parts(const struct shmem_team *team, const struct meeting *meeting, void *dest,
-                          const struct strata_reduction *reduction)
+STRATA_INLINE void combine_parts(const struct shmem_team *team, const struct meeting *meeting,
+                                 void *dest, const struct strata_reduction *reduction)
 {
+    if (shares_line(meeting, reduction->size)) {
+        /* All at once, before a member's next arrival takes the line away. */
+        uint64_t words[STRATA_JUNCTION_WORDS];
+        memcpy(words, part_of(team, meeting, 0, reduction->size), sizeof words);
+        for (int subtree = 1; subtree < meeting->subtrees; subtree++)
+            reduction->combine(words, words, &words[subtree], reduction->count);
+        strata_shm_copy(dest, words, reduction->size);
+        return;
+    }
     /* A copy first, so that padding is the same on every PE too. */
     strata_shm_copy(dest, part_of(team, meeting, 0, reduction->size), reduction->size);
     for (int subtree = 1; subtree < meeting->subtrees; subtree++)
@@ -60,6 +73,8 @@ static void check_members(const struct shmem_team *team, const struct strata_wai
 {
     uint32_t seen;
     if (!strata_stall_in_collective(team, wait)) return;
+    /* Nobody can finish during start-up, and looking costs a page table for each member. */
+    if (__atomic_load_n(&strata_job.state, __ATOMIC_RELAXED) == STRATA_UNSTARTED) return;
     for (int i = 0; i < team->local_count; i++) {
         int pe = strata_team_pe(team, team->local_ranks[i]);
         if (strata_stall_has_departed(pe) && !has_reached(junction, goal, &seen))
