@@ -65,19 +65,19 @@ def waiting(ours: Library, rounds: int, plots: Path) -> None:
 
 
 def scaling(ours: Library, rounds: int, plots: Path) -> None:
-    titles = ["job's time, ms", "CPU in shmem_init, ms", "private memory, KiB"]
+    titles = ["job's time, ms", "CPU to start, ms", "PMIx's memory, KiB", "our memory, KiB"]
     program = ours.build("scaling")
     runs: dict[int, list[list[float]]] = {16: [], 50: [], 160: []}
     for pes in list(runs) * rounds:
         start = time.perf_counter()
-        cpu_ns, kib = numbers(ours.run(pes, program))
-        runs[pes].append([(time.perf_counter() - start) * 1e3 / pes, cpu_ns / 1e6, kib])
+        cpu_ns, *kib = numbers(ours.run(pes, program))
+        runs[pes].append([(time.perf_counter() - start) * 1e3 / pes, cpu_ns / 1e6, *kib])
     found = {pes: medians(runs[pes]) for pes in runs}
     growth = {pes: [a / b for a, b in zip(found[pes], found[16], strict=True)] for pes in found}
-    print("for each PE", *(f"{title:>22}" for title in titles))
+    print("for each PE", *(f"{title:>19}" for title in titles))
     for pes, figures in found.items():
-        print(f"{pes:7} PEs", *(f"{figure:22,.2f}" for figure in figures))
-    print("  16 to 160", *(f"{ratio - 1:+22.0%}" for ratio in growth[160]))
+        print(f"{pes:7} PEs", *(f"{figure:19,.2f}" for figure in figures))
+    print("  16 to 160", *(f"{ratio - 1:+19.0%}" for ratio in growth[160]))
     points = [(f"{pes} PEs", ratios) for pes, ratios in growth.items()]
     series = [title.split(",")[0] for title in titles]
     draw(plots, "scaling", "for each PE, against 16 PEs", series, points)
