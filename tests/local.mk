@@ -22,4 +22,5 @@ clean-local:
 	rm -rf '$(STAGE)'
 
 EXTRA_DIST += tests/run-pytest tests/harness.py tests/conftest.py tests/system \
-	tests/card tests/driver tests/network tests/hosts tests/guests tests/page tests/release
+	tests/card tests/driver tests/network tests/hosts tests/guests tests/page tests/release \
+	tests/portability
