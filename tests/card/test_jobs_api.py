@@ -1,8 +1,9 @@
-"""The API and litmus programs on simulated cards, with a sound switch and with a faulty one.
+"""The API and litmus programs on simulated cards, which stripe: with a sound switch, with a faulty
+one, and with one that also cuts a port in mid-job.
 
-To save time, a program runs in one layout with faults and in the other without. The litmus
-programs run all four ways, and the slow ones not at all. With STRATA_CARD_ALL=1 every program runs
-all four ways.
+To save time, a program runs in one layout with faults and in the other without. The litmus programs
+run all four ways, a few lose a port, and the slow ones do not run at all. With STRATA_CARD_ALL=1
+every program runs all six ways.
 """
 
 import os
@@ -29,17 +30,20 @@ def cases():
                 is_its_turn = (turn + place) % 2 == has_faults and program.name not in SLOW
                 if RUNS_ALL or is_its_turn or program.name in LITMUS:
                     name = f"{program}-{layout}-{'faults' if has_faults else 'clean'}"
-                    yield pytest.param(program, nodes, has_faults, id=name)
+                    yield pytest.param(program, nodes, has_faults, "", id=name)
+            if RUNS_ALL or (program.name in (*LITMUS, "locks") and (turn + place) % 2):
+                cut = f":cut=100:link=0:port={place}"
+                yield pytest.param(program, nodes, True, cut, id=f"{program}-{layout}-cut")
 
 
-@pytest.mark.parametrize(("program", "nodes", "has_faults"), list(cases()))
-def test_api(program, nodes, has_faults):
+@pytest.mark.parametrize(("program", "nodes", "has_faults", "cut"), list(cases()))
+def test_api(program, nodes, has_faults, cut):
     scale = "0.01" if program.name in LITMUS else "0.001"
     env = {"STRATA_TEST_SCALE": scale, "SHMEM_FPGA_COUNTERS": "1"}
     result = program.run(
         4,
         options=[*FPGA, "--virtual-nodes", nodes],
-        env=env | (FAULTS if has_faults else {}),
+        env=env | {name: faults + cut for name, faults in FAULTS.items() if has_faults},
         timeout=3 * PATIENCE,
     )
     assert_all_passed(succeeded(result).stdout, 4)
@@ -47,6 +51,8 @@ def test_api(program, nodes, has_faults):
     counters = totals(result.stderr)
     assert counters["atomics_served"] > 0
     assert counters["bad_descriptors"] == counters["access_errors"] == counters["dma_errors"] == 0
+    assert counters["second_port_frames"] > 0
+    assert counters["port_moves"] > 0 or not cut
     if has_faults:
         assert_mistreated(counters)
     else:

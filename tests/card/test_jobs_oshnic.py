@@ -31,10 +31,25 @@ def test_it_shows_each_card_of_a_running_job(job):
         assert f"02:53:4e:00:00:0{card + 1}, 198.18.0.{card + 1}\n" in text
         assert "1024 queues, 1024 channels" in text and "MTU        4096" in text
         assert len(re.findall(r"^(?: +\d+){6}  none$", text, re.M)) == 2
-        peers = re.findall(r"^ +\d+ +1  (loopback|198\S+)(?: +\d+){4}  none$", text, re.M)
-        assert sorted(peers) == [*2 * [f"198.18.0.{2 - card}"], "loopback"]
+        assert re.search("options +card_memory, load_store, strides, .*, line_gets\n", text)
+        assert "ports      0 is up, 1 is up\n" in text
+        assert "congestion ECN, sends pauses, obeys pauses\n" in text
+        rows = re.findall(r"^ +\d+ +1  (\S+)(?: +\d+){4} +(\S)  none +(.*)$", text, re.M)
+        twins = [(f"198.18.0.{2 - card}", port, "twin, failover") for port in "01"]
+        assert sorted(rows) == [*twins, ("loopback", "-", "-")]
     assert card == 1
     assert totals(shown)["completions"] > 0 and "dma_errors" in totals(shown)
+
+
+def test_it_shows_a_lost_port_and_a_card_without_options(program):
+    env = {
+        "SHMEM_FPGA_FAULTS": "cut=0:link=0:port=1:how=unplugged",
+        "SHMEM_FPGA_WITHOUT": "all:card=1",
+    }
+    with running(2, program("card_job.c"), "idle", env=env) as other:
+        first, second = oshnic(other, "config").split("simulated card ")[1:]
+    assert "0 is up, 1 is down\n" in first
+    assert "options    none\n  congestion no control\n" in second
 
 
 def test_parts_and_cards_can_be_chosen(job):

@@ -137,8 +137,10 @@ void strata_fpga_queue_post(struct fpga_queue *queue, const union fpga_descripto
 
     memset(ring_at(queue, queue->tail), STRATA_NIC_OP_NOP, padding * STRATA_NIC_GRANULE_BYTES);
     memcpy(ring_at(queue, start), descriptor, granules * STRATA_NIC_GRANULE_BYTES);
+    bool is_idle = wait.status.completed == queue->posted;
+    if (is_idle) queue->busy_era = strata_fpga_queue_era(queue);
     /* A busy queue fetches whole blocks, and would ignore the push. */
-    if (wait.status.completed == queue->posted && !queue->is_batching && may_be_pushed(descriptor))
+    if (is_idle && !queue->is_batching && may_be_pushed(descriptor))
         strata_fpga_card.device->ops->push(strata_fpga_card.device, &queue->granted,
                                            STRATA_NIC_DOORBELL_PUSH +
                                                STRATA_NIC_LINE_BYTES *

@@ -11,8 +11,9 @@
 struct fpga_queue {
     pthread_mutex_t lock;
     struct strata_fpga_queue granted;
-    uint64_t era;    /* from 1; each fence begins the next */
-    uint32_t posted; /* what the status will count up to */
+    uint64_t era;      /* from 1; each fence begins the next */
+    uint64_t busy_era; /* in which it was last given a descriptor with none outstanding */
+    uint32_t posted;   /* what the status will count up to */
     uint16_t tail;
     uint16_t rung; /* the tail that the card knows */
     unsigned batches;
@@ -82,7 +83,7 @@ struct fpga_wait {
     struct fpga_queue *queue;
     struct strata_nic_status status; /* read before the condition was last tested */
     bool shares_queue;               /* set this to let other threads post meanwhile */
-    uint64_t nap_ns; /* set this to wait for something that raises no interrupt */
+    uint64_t nap_ns;                 /* set this to wait for something that raises no interrupt */
     struct strata_wait polling;
 };
 

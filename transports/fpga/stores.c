@@ -58,20 +58,30 @@ static bool is_one_store(uint64_t address, size_t size)
            address / STRATA_NIC_WINDOW_PANE_BYTES <= UINT16_MAX;
 }
 
-/* A batch does better as descriptors, which share frames. So does a long run of puts, which uses up
- * the credits and then finds descriptors outstanding. */
-bool strata_fpga_stores_try(struct fpga_stores *stores, struct strata_nic_head head,
-                            const void *source, size_t size)
+/* A batch does better as descriptors, which share frames. So does the rest of a run that has used
+ * up the credits. */
+static bool is_worth_it(struct fpga_stores *stores, bool is_idle, uint16_t taken)
 {
-    const struct fpga_queue *queue = stores->queue;
-    if (!stores->is_open || queue->is_batching || !is_one_store(head.address, size)) return false;
+    if (stores->queue->is_batching) return false;
     if (stores->refusals > 0) {
         stores->refusals--;
         return false;
     }
+    stores->has_run_dry = taken >= STRATA_NIC_WINDOW_CREDITS || (stores->has_run_dry && !is_idle);
+    return !stores->has_run_dry;
+}
+
+bool strata_fpga_stores_try(struct fpga_stores *stores, struct strata_nic_head head,
+                            const void *source, size_t size)
+{
+    const struct fpga_queue *queue = stores->queue;
+    if (!stores->is_open || !is_one_store(head.address, size)) return false;
     const struct strata_nic_status status = strata_fpga_queue_status(queue);
+    uint64_t era = strata_fpga_queue_era(queue);
     uint16_t taken = strata_fpga_stores_outstanding(stores);
-    if (status.error || status.completed != queue->posted || taken >= STRATA_NIC_WINDOW_CREDITS)
+    bool is_idle = status.completed == queue->posted;
+    if (!is_worth_it(stores, is_idle, taken) || status.error ||
+        !(is_idle || queue->busy_era == era))
         return false;
 
     uint64_t value = 0;
@@ -81,7 +91,7 @@ bool strata_fpga_stores_try(struct fpga_stores *stores, struct strata_nic_head h
               (uint32_t)(head.address % STRATA_NIC_WINDOW_PANE_BYTES),
           value, size);
     stores->made++;
-    if (taken == 0) stores->oldest_era = strata_fpga_queue_era(queue);
+    if (taken == 0) stores->oldest_era = era;
     return true;
 }
 

@@ -1,8 +1,9 @@
 /* Sends a scalar put as one store to a window of the card's BAR, where that is faster than a
  * descriptor. The caller holds the queue's lock.
  *
- * The two paths keep no order with each other. So a store is made only while no descriptor is
- * outstanding, and a descriptor waits for the stores that a fence has put before it. */
+ * The two paths keep no order with each other. So a put that a fence has placed after an
+ * outstanding descriptor is a descriptor too, and a descriptor waits for the stores that a fence
+ * has placed before it. */
 #ifndef STRATA_TRANSPORTS_FPGA_STORES_H
 #define STRATA_TRANSPORTS_FPGA_STORES_H
 
@@ -11,6 +12,7 @@
 struct fpga_stores {
     struct fpga_queue *queue;
     bool is_open;
+    bool has_run_dry;    /* of credits, since the queue was last idle */
     uint16_t made;       /* what the status will count up to */
     uint64_t oldest_era; /* of those that may be outstanding; 0 if none is */
     unsigned refusals;   /* puts that are still to go as descriptors */

@@ -24,7 +24,7 @@ void Kernel::open_store_window(const User &user, uint32_t queue)
                       queues_[queue].owner == &user,
                   EINVAL);
     refuse_unless(!queues_[queue].window, EBUSY);
-    refuse_unless(false, ENOSPC);
+    refuse_unless(!open_windows_.all(), ENOSPC);
     uint8_t window = 0;
     while (open_windows_[window])
         window++;
@@ -50,7 +50,8 @@ void Kernel::store(const Queue &queue, const strata_sim_write &write)
     if (!queue.window || write.offset >= STRATA_NIC_WINDOW_BYTES || write.size == 0 ||
         write.size > WORD - write.offset % WORD)
         return;
-    throw Refusal{EINVAL};
+    card_.bus.window_store(*queue.window * STRATA_NIC_WINDOW_BYTES + write.offset, write.data,
+                           write.size);
 }
 
 } // namespace strata::sim

@@ -17,6 +17,50 @@ static const char *error_name(unsigned error)
     return error < STRATA_COUNT(error_names) ? error_names[error] : "unknown";
 }
 
+struct flag {
+    unsigned bit;
+    const char *name;
+};
+
+#define OPTION(bit, name, meaning) {(bit), (name)},
+static const struct flag options[] = {STRATA_NIC_EACH_OPTION(OPTION){0}};
+static const struct flag network_flags[] = {{STRATA_NIC_NETWORK_ECN, "ECN"},
+                                            {STRATA_NIC_NETWORK_SEND_PAUSES, "sends pauses"},
+                                            {STRATA_NIC_NETWORK_OBEY_PAUSES, "obeys pauses"},
+                                            {0}};
+static const struct flag channel_flags[] = {
+    {STRATA_NIC_CHANNEL_TWIN, "twin"}, {STRATA_NIC_CHANNEL_FAILOVER, "failover"}, {0}};
+
+/* Ends the line. */
+static void show_flags(const struct flag *flags, unsigned value, const char *if_none)
+{
+    const char *separator = "";
+    for (; flags->bit != 0; flags++) {
+        if (!(value & flags->bit)) continue;
+        printf("%s%s", separator, flags->name);
+        separator = ", ";
+    }
+    puts(*separator ? "" : if_none);
+}
+
+static const char *port_state(unsigned state)
+{
+    if (!(state & STRATA_NIC_PORT_UP)) return "down";
+    if (state & STRATA_NIC_PORT_STUCK) return "stuck";
+    return state & STRATA_NIC_PORT_PAUSED ? "paused" : "up";
+}
+
+static void show_options(const struct strata_fpga_card_info *info)
+{
+    fputs("  options    ", stdout);
+    show_flags(options, info->options, "none");
+    if (info->options & STRATA_NIC_OPTION_TWO_PORTS)
+        printf("  ports      0 is %s, 1 is %s\n", port_state(info->ports[0]),
+               port_state(info->ports[1]));
+    fputs("  congestion ", stdout);
+    show_flags(network_flags, info->network, "no control");
+}
+
 struct ip_text {
     char text[16];
 };
@@ -37,6 +81,7 @@ static void show_configuration(const struct strata_fpga_card_info *info, uint64_
     printf(", %s\n", ip_text(info->ip).text);
     printf("  tables     %u queues, %u channels, %u regions; %s of queue and channel state\n",
            info->queues, info->channels, info->regions, STRATA_SIZE(info->state_bytes));
+    show_options(info);
     printf("  MTU        %u\n", 1U << info->mtu_order);
     printf("  timer      a tick is %u cycles; ", info->tick_cycles);
     if (info->give_up_ticks != 0)
@@ -95,12 +140,14 @@ static int show_channels(struct strata_fpga_device *device)
         if (error != 0 || !(channel.flags & STRATA_NIC_CHANNEL_OPEN)) continue;
         if (own++ == 0)
             puts("  channel  domain  peer              peer QP  send PSN  outstanding  receive PSN"
-                 "  error");
+                 "  port  error             flags");
+        const char *port = channel.flags & STRATA_NIC_CHANNEL_SECOND_PORT ? "1" : "0";
         bool loops_back = channel.flags & STRATA_NIC_CHANNEL_LOOPBACK;
-        printf("  %7u  %6u  %-15s  %8u  %8u  %11u  %11u  %s\n", index, channel.domain,
+        printf("  %7u  %6u  %-15s  %8u  %8u  %11u  %11u  %4s  %-16s  ", index, channel.domain,
                loops_back ? "loopback" : ip_text(channel.peer_ip).text, channel.peer_qp,
                channel.send_psn, (channel.send_psn - channel.oldest_psn) & PSN_MASK,
-               channel.receive_psn, error_name(channel.error));
+               channel.receive_psn, loops_back ? "-" : port, error_name(channel.error));
+        show_flags(channel_flags, channel.flags, "-");
     }
     show_others(own, others, "channels");
     return 0;

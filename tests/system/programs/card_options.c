@@ -149,7 +149,8 @@ static void unfinished_batch(void)
     }
 }
 
-/* Of every width, to more places than a window has panes, and then more than it has credits. */
+/* Of every width, while a get is under way, to more places than a window has panes, and then more
+ * than it has credits. */
 static void scalars(void)
 {
     enum { PLACES = 20, MANY = 200 };
@@ -166,6 +167,7 @@ static void scalars(void)
     shmem_barrier_all();
     for (int turn = 0; me == 0 && turn < 2 * PLACES; turn++) {
         struct place *place = &places[turn % PLACES];
+        if (turn % 10 == 0) shmem_getmem_nbi(places->rest, places->rest, 16 * KIB, far);
         shmem_long_p(&place->wide, -turn, far);
         shmem_int_p(&place->middling, -turn, far);
         shmem_short_p(&place->narrow, (short)-turn, far);
@@ -208,6 +210,14 @@ static void two_paths(void)
         shmem_ctx_quiet(ctx);
         for (int i = 0; i < 2; i++)
             require(shmem_long_g(pages[i], far) == -round, "the put followed the store", round);
+    }
+    for (long round = 1; me == 0 && round <= 4; round++) {
+        shmem_long_put(pages[0], page, PAGE_WORDS, far);
+        shmem_fence();
+        shmem_long_p(pages[0], round, far);
+        shmem_quiet();
+        require(shmem_long_g(pages[0], far) == round, "the scalar put followed the long one",
+                round);
     }
 }
 
