@@ -32,7 +32,7 @@ OPERAND, EXPECTED = 0x1122334455667788, 0x0102030405060708
 
 NOTIFICATIONS = "congestion_marked_puts_are_slowed"
 PACKED = "packs_up_to_four_puts"
-MARKS = "order_holds_across_twins_under_faults"
+MARKS = "order_marks_go_only_when_the_twin_is_busy"
 UNRELIABLE = "order_unreliable_puts_go_once_and_unanswered"
 
 
