@@ -23,7 +23,8 @@ module nic_state_table
 );
   typedef logic [$clog2(Depth)-1:0] index_t;
 
-  T entries[Depth];
+  // A narrow table would otherwise go into LUTs, and its read would add three levels.
+  (* ram_style = "block" *) T entries[Depth];
   T read_q, written_q;
   index_t index_q, read_index, write_index;
   logic bypass_q;
