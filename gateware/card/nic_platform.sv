@@ -46,10 +46,11 @@ module nic_platform
     input  direct_verdict_t verdict_i,
     input  logic            result_valid_i,
     input  direct_result_t  result_i,
-    input  logic            sent_valid_i,
-    input  frame_beat_t     sent_i,
-    input  logic            received_valid_i,
-    input  frame_beat_t     received_i,
+
+    input logic              sent_valid_i,
+    input frame_beat_t       sent_i,
+    input logic        [1:0] received_valid_i,
+    input frame_beat_t [1:0] received_i,
 
     // The address switch.
     output logic            dma_valid_o,

@@ -38,10 +38,10 @@ module nic_collectives
     input  logic            result_valid_i,
     input  direct_result_t  result_i,
 
-    input logic        sent_valid_i,
-    input frame_beat_t sent_i,
-    input logic        received_valid_i,
-    input frame_beat_t received_i
+    input logic              sent_valid_i,
+    input frame_beat_t       sent_i,
+    input logic        [1:0] received_valid_i,  // by Ethernet port
+    input frame_beat_t [1:0] received_i
 );
   logic [63:0] open_q, running_q;
   group_t addressed, served;

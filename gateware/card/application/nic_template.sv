@@ -37,10 +37,10 @@ module nic_template
     input  logic            result_valid_i,
     input  direct_result_t  result_i,
 
-    input logic        sent_valid_i,
-    input frame_beat_t sent_i,
-    input logic        received_valid_i,
-    input frame_beat_t received_i
+    input logic              sent_valid_i,
+    input frame_beat_t       sent_i,
+    input logic        [1:0] received_valid_i,  // by Ethernet port
+    input frame_beat_t [1:0] received_i
 );
   // ---- Registers. They name bus addresses and a domain, so all are in the kernel's page.
   localparam int unsigned Load = ApplicationPages + 'h08;  // write: read the line at a bus address
@@ -89,10 +89,13 @@ module nic_template
   end
 
   // ---- The taps and the clock
+  logic [1:0] ended;
+  assign ended = received_valid_i & {received_i[1].last, received_i[0].last};
+
   always_ff @(posedge clk_i) begin
     if (sent_valid_i && sent_i.last) sent_q <= sent_q + 1'b1;
-    if (received_valid_i && received_i.last) begin
-      received_q <= received_q + 1'b1;
+    if (ended != '0) begin
+      received_q <= received_q + 32'($countones(ended));
       heard_at_q <= now_i;
     end
     if (rst_i) {sent_q, received_q, heard_at_q} <= '0;

@@ -68,8 +68,8 @@ gateware_tb_card_whole_card_mutants_LDADD = $(gateware_tb_card_whole_card_OBJECT
 	gateware/tb/card/librig.la gateware/sim/libboard.la gateware/sim/mutants/libnic.a
 gateware_tb_card_whole_card_mutants_DEPENDENCIES = $(gateware_tb_card_whole_card_mutants_LDADD)
 
-# A card with the template application, card memory and no other option. Its few tests take less
-# time than optimising it would.
+# A card with the template application, card memory, two ports and no other option. Its few tests
+# take less time than optimising it would.
 EXTRA_PROGRAMS += gateware/tb/card/template_card
 gateware_tb_card_template_card_CXXFLAGS = $(SIM_CXXFLAGS)
 gateware_tb_card_template_card_SOURCES = gateware/tb/card/test_template.cpp
@@ -81,7 +81,7 @@ CLEANFILES += gateware/tb/card/template_card gateware/sim/template/*
 
 gateware/sim/template/verilated.stamp: $(rtl_lists) $(sim_rtl) $(srcdir)/gateware/sim/model.mk
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && rm -f $(@D)/Vnic* && $(verilate) --trace --trace-depth 1 \
-		-DNIC_APPLICATION=nic_template -DNIC_OPTIONS=9 $(sim_rtl) && touch $@
+		-DNIC_APPLICATION=nic_template -DNIC_OPTIONS=41 $(sim_rtl) && touch $@
 
 gateware/sim/template/libnic.a: gateware/sim/template/verilated.stamp $(sim_driver)
 	$(AM_V_CXX)$(MAKE) -s -f $(srcdir)/gateware/sim/model.mk dir=$(@D) srcdir='$(srcdir)' \

@@ -110,6 +110,8 @@ CARD_TEST(template_taps_frames_and_reads_the_clock)
     pair.queue->post(pair.put(0, 0, 10'000));
     pair.queue->finish();
     rig.pause(100'000);
+    constexpr uint8_t FLAGS = STRATA_NIC_CHANNEL_VENDOR_OPCODES | STRATA_NIC_CHANNEL_SECOND_PORT;
+    pair.link = rig.connect(pair.near, pair.far, {OUR_DOMAIN, FLAGS});
     sim::Cycle before = rig.world.now();
     pair.queue->post(pair.put_word(0));
     pair.queue->finish();
