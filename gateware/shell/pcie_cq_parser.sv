@@ -29,7 +29,8 @@ module pcie_cq_parser
     logic [3:0]  first_enables;
     logic [3:0]  last_enables;
     logic [8:0]  dwords;         // of a write, which has at most 1,024 bytes
-    logic [22:2] address;
+    logic [2:0]  bar;
+    logic [39:2] address;
     ring_line_t  start_line;
   } header_t;
 
@@ -60,7 +61,8 @@ module pcie_cq_parser
           first_enables: cq_i.user.first_enables[3:0],
           last_enables: cq_i.user.last_enables[3:0],
           dwords: descriptor.dwords[8:0],
-          address: descriptor.address[22:2],
+          bar: bar_of(descriptor),
+          address: offset_of(descriptor),
           start_line: stored_q + 6'(beat_valid_q)
       };
     end
@@ -74,9 +76,13 @@ module pcie_cq_parser
 
   logic advance, load, walking_q, needs_answer_q, is_push_line, ends, is_message, wanted;
   logic [3:0] first_enables_q, last_enables_q;
-  logic [22:3] address_q;
+  logic [2:0] bar_q;
+  logic [39:3] address_q;
+  logic [1:0][3:0] strobes;
+  logic is_first_q, to_registers;
   ring_dword_t position_q;
   // The dwords that are written in full are from `skip_q` up to `reach_q`, counted from address_q.
+  // Outside the first BAR, those that are written in part count too.
   logic [1:0] skip_q;
   logic [8:0] reach_q;
   access_t step, reading_q, read_q;
@@ -102,7 +108,13 @@ module pcie_cq_parser
       .item_o (header)
   );
 
-  assign is_push_line = {address_q, 3'b0} >= 23'(DoorbellPages) &&
+  for (genvar i = 0; i < 2; i++) begin : g_strobes
+    assign strobes[i] = skip_q > i || reach_q <= i ? '0 :
+        is_first_q && skip_q == i ? first_enables_q : reach_q == i + 1 ? last_enables_q : '1;
+  end
+
+  assign to_registers = header.bar == RegisterBar;
+  assign is_push_line = bar_q == RegisterBar && {address_q[22:3], 3'b0} >= 23'(DoorbellPages) &&
       {address_q[11:3], 3'b0} >= 12'(DoorbellPush) && address_q[5:3] == 0;
   assign step = '{
           needs_answer: needs_answer_q,
@@ -110,6 +122,8 @@ module pcie_cq_parser
           halves: {skip_q <= 1 && reach_q >= 2, skip_q == 0 && reach_q >= 1},
           first_enables: first_enables_q,
           last_enables: last_enables_q,
+          bar: bar_q,
+          strobes: strobes,
           address: address_q
       };
   assign ends = needs_answer_q || reach_q <= 2 || step.whole_line && reach_q == 16;
@@ -121,10 +135,12 @@ module pcie_cq_parser
       needs_answer_q <= header.request_type != MemoryWrite;
       first_enables_q <= header.first_enables;
       last_enables_q <= header.last_enables;
-      address_q <= header.address[22:3];
-      skip_q <= 2'(header.address[2]) + 2'(header.first_enables != '1);
+      bar_q <= header.bar;
+      address_q <= header.address[39:3];
+      is_first_q <= 1'b1;
+      skip_q <= 2'(header.address[2]) + 2'(to_registers && header.first_enables != '1);
       reach_q <= header.dwords + 9'(header.address[2]) -
-          9'(header.dwords != 1 && header.last_enables != '1);
+          9'(to_registers && header.dwords != 1 && header.last_enables != '1);
       position_q <= {header.start_line[4:0], 4'd0};
       if (header.request_type == MemoryWrite)
         position_q[3:0] <= 4'(DescriptorDwords) - 4'(header.address[2]);
@@ -137,6 +153,7 @@ module pcie_cq_parser
       position_q <= position_q + (step.whole_line ? 9'd16 : 9'd2);
       reach_q <= reach_q - (step.whole_line ? 9'd16 : 9'd2);
       skip_q <= '0;
+      is_first_q <= 1'b0;
     end
 
     if (advance) begin

@@ -195,6 +195,19 @@ package pcie_pkg;
     logic [2:0] line;
   } arrival_t;
 
+  // The BARs, each of 64 bits, by the number that the block gives in a request's `target`.
+  localparam logic [2:0] RegisterBar = 3'd0;
+  localparam logic [2:0] WindowBar = 3'd4;  // and card memory has 2
+
+  // An aligned 8 bytes of card memory or of the windows.
+  typedef struct packed {
+    logic        write;
+    logic        to_windows;
+    logic [39:3] address;  // in its BAR
+    logic [7:0]  strobes;  // of a write
+    logic [63:0] data;
+  } aperture_access_t;
+
   // A step of a request by the host.
   typedef struct packed {
     logic        needs_answer;  // then `data` starts with the request's descriptor
@@ -202,7 +215,9 @@ package pcie_pkg;
     logic [1:0]  halves;        // the dwords of an 8-byte write that are written in full
     logic [3:0]  first_enables;
     logic [3:0]  last_enables;
-    logic [22:3] address;
+    logic [2:0]  bar;
+    logic [7:0]  strobes;       // the bytes that it writes, outside the first BAR
+    logic [39:3] address;
   } access_t;
 
   // Rings hold 32 lines. Their pointers have one more bit, to tell full from empty.
@@ -213,6 +228,18 @@ package pcie_pkg;
   function automatic logic [3:0] lines_touched(logic [5:0] offset, logic [9:0] length);
     return length == 0 ? 4'd1 : 4'((10'(offset) + length + 10'd63) >> 6);
   endfunction
+
+  // A request's `target` holds its BAR's number and log2 of that BAR's size.
+  /* verilator lint_off UNUSEDSIGNAL */
+  function automatic logic [2:0] bar_of(request_descriptor_t request);
+    return request.target[10:8];
+  endfunction
+
+  function automatic logic [39:2] offset_of(request_descriptor_t request);
+    logic [39:0] mask = ~(40'hff_ffff_ffff << request.target[16:11]);
+    return request.address[39:2] & mask[39:2];
+  endfunction
+  /* verilator lint_on UNUSEDSIGNAL */
 
   // The `keep` of a beat that ends with this dword.
   function automatic logic [15:0] keep_through(logic [3:0] dword);

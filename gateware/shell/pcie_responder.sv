@@ -16,7 +16,8 @@ module pcie_responder
 
     output logic        read_valid_o,
     input  logic        read_ready_i,
-    output logic [22:3] read_address_o,
+    output logic [2:0]  read_bar_o,
+    output logic [39:3] read_address_o,
     input  logic        word_valid_i,
     input  logic [63:0] word_i,
 
@@ -86,7 +87,8 @@ module pcie_responder
 
   assign request_ready_o = state_q == Idle;
   assign read_valid_o = state_q == Ask;
-  assign read_address_o = request_q.address[22:3];
+  assign read_bar_o = bar_of(request_q);
+  assign read_address_o = 37'(offset_of(request_q) >> 1);
   assign fence_valid_o = state_q == Fence;
 
   // While sending, slot_q is the place of the last dword, counted from this beat's first.

@@ -1,7 +1,7 @@
 // Joins the core's register and DMA ports to the UltraScale+ integrated block for PCI Express, on
 // the block's 250 MHz user clock. docs/card-board.md says how the block must be set up.
 //
-//   registers:    CQ -> completer -> core or msix;  completer -> CC, once a fence has passed
+//   registers:    CQ -> completer -> core, msix or apertures;  completer -> CC, once a fence has passed
 //   writes:       core -> dma_queue -> rq_packer -> RQ
 //   reads:        core -> dma_queue -> read_issuer -> rq_packer -> RQ
 //   completions:  RC -> rc_parser -> tags -> core
@@ -36,6 +36,12 @@ module pcie_shell
     output logic [9:0]    config_address_o,
     input  logic          config_done_i,
     input  logic [31:0]   config_data_i,
+
+    output logic             aperture_valid_o,
+    input  logic             aperture_ready_i,
+    output aperture_access_t aperture_o,
+    input  logic             aperture_read_valid_i,
+    input  logic [63:0]      aperture_read_i,
 
     output logic            mmio_valid_o,
     input  logic            mmio_ready_i,

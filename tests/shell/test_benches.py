@@ -12,7 +12,9 @@ CARD = (
     "card",
     "pcie_bench",
     "-DWITH_CARD",
-    *listed(*(f"gateware/{folder}/sources.f" for folder in ("rtl", "card", "shell"))),
+    *listed(
+        *(f"gateware/{folder}/sources.f" for folder in ("rtl", "card", "shell", "boards/common"))
+    ),
 )
 MODULES = {
     "dma": PCIE,

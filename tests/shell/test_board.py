@@ -8,7 +8,7 @@ from cocotb_runner import listed
 from harness import SOURCE, run, succeeded
 
 BOARD = SOURCE / "gateware/boards/alveo_u50"
-FOLDERS = ("rtl", "card", "shell", "boards/alveo_u50")
+FOLDERS = ("rtl", "card", "shell", "boards/common", "boards/alveo_u50")
 SOURCES = listed(*(f"gateware/{folder}/sources.f" for folder in FOLDERS))
 
 # Stands in for Vivado: prints each command that plain Tcl lacks, and answers those that look up.

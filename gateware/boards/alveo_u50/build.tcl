@@ -46,6 +46,18 @@ make_block u50_pcie_block pcie4c_uscale_plus {
     pf0_bar0_prefetchable true
     pf0_bar0_scale Megabytes
     pf0_bar0_size 8
+    pf0_bar2_enabled true
+    pf0_bar2_type Memory
+    pf0_bar2_64bit true
+    pf0_bar2_prefetchable true
+    pf0_bar2_scale Megabytes
+    pf0_bar2_size 8
+    pf0_bar4_enabled true
+    pf0_bar4_type Memory
+    pf0_bar4_64bit true
+    pf0_bar4_prefetchable true
+    pf0_bar4_scale Gigabytes
+    pf0_bar4_size 1
     pf0_msi_enabled false
     pf0_msix_enabled true
     MSI_X_OPTIONS MSI-X_External
@@ -70,7 +82,7 @@ make_block u50_cmac_block cmac_usplus {
     ENABLE_PIPELINE_REG 1
 }
 
-foreach folder {rtl card shell boards/alveo_u50} {
+foreach folder {rtl card shell boards/common boards/alveo_u50} {
     set list [open $root/gateware/$folder/sources.f]
     foreach name [read $list] {read_verilog -sv [list $root/$name]}
     close $list

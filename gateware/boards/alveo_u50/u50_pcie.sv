@@ -15,6 +15,12 @@ module u50_pcie
     output logic rst_o,
     input  logic rst_i,  // rst_o as the card gets it, so that both are reset in the same cycles
 
+    output logic             aperture_valid_o,
+    input  logic             aperture_ready_i,
+    output aperture_access_t aperture_o,
+    input  logic             aperture_read_valid_i,
+    input  logic [63:0]      aperture_read_i,
+
     output logic            mmio_valid_o,
     input  logic            mmio_ready_i,
     output mmio_request_t   mmio_o,

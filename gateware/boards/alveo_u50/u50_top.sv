@@ -27,13 +27,11 @@ module u50_top
   assign hbm_overheated_o = 1'b0;
 
   logic clk, rst, rst_q;
-  logic [63:0] now_q;
+  always_ff @(posedge clk) rst_q <= rst;
 
-  always_ff @(posedge clk) begin
-    rst_q <= rst;
-    now_q <= rst_q ? '0 : now_q + 1'b1;
-  end
-
+  logic aperture_valid, aperture_ready, aperture_read_valid;
+  pcie_pkg::aperture_access_t aperture;
+  logic [63:0] aperture_read;
   logic mmio_valid, mmio_ready, mmio_read_valid, dma_valid, dma_ready, completion_valid;
   mmio_request_t mmio;
   logic [63:0] mmio_read;
@@ -45,6 +43,11 @@ module u50_top
       .clk_o(clk),
       .rst_o(rst),
       .rst_i(rst_q),
+      .aperture_valid_o(aperture_valid),
+      .aperture_ready_i(aperture_ready),
+      .aperture_o(aperture),
+      .aperture_read_valid_i(aperture_read_valid),
+      .aperture_read_i(aperture_read),
       .mmio_valid_o(mmio_valid),
       .mmio_ready_i(mmio_ready),
       .mmio_o(mmio),
@@ -60,15 +63,14 @@ module u50_top
   logic tx_valid, tx_ready, rx_valid, rx_ready;
   frame_beat_t tx, rx;
 
-  // Only a simulator stops the clock of an idle card.
-  /* verilator lint_off PINCONNECTEMPTY */
-  nic_card u_card (
+  board_card u_card (
       .clk_i(clk),
       .rst_i(rst_q),
-      .now_i(now_q),
-      .idle_o(),
-      .timer_armed_o(),
-      .timer_due_o(),
+      .aperture_valid_i(aperture_valid),
+      .aperture_ready_o(aperture_ready),
+      .aperture_i(aperture),
+      .aperture_read_valid_o(aperture_read_valid),
+      .aperture_read_o(aperture_read),
       .mmio_valid_i(mmio_valid),
       .mmio_ready_o(mmio_ready),
       .mmio_i(mmio),
@@ -79,34 +81,13 @@ module u50_top
       .dma_o(dma),
       .completion_valid_i(completion_valid),
       .completion_i(completion),
-      .memory_pages_i('0),
-      .memory_o(),
-      .memory_i('0),
-      .bar_valid_i(1'b0),
-      .bar_ready_o(),
-      .bar_i('0),
-      .bar_answer_valid_o(),
-      .bar_answer_o(),
-      .window_valid_i(1'b0),
-      .window_i('0),
-      .window_read_valid_o(),
-      .load_store_i('0),
-      .load_store_o(),
       .tx_valid_o(tx_valid),
       .tx_ready_i(tx_ready),
       .tx_o(tx),
       .rx_valid_i(rx_valid),
       .rx_ready_o(rx_ready),
-      .rx_i(rx),
-      .link_up_i(2'b01),
-      .tx1_valid_o(),
-      .tx1_ready_i(1'b1),
-      .tx1_o(),
-      .rx1_valid_i(1'b0),
-      .rx1_ready_o(),
-      .rx1_i('0)
+      .rx_i(rx)
   );
-  /* verilator lint_on PINCONNECTEMPTY */
 
   u50_ethernet u_ethernet (
       .*,

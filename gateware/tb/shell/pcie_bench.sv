@@ -64,24 +64,29 @@ module pcie_bench
     output dma_completion_t completion
 `endif
 );
+  logic aperture_valid, aperture_ready, aperture_read_valid;
+  pcie_pkg::aperture_access_t aperture;
+  logic [63:0] aperture_read;
+
 `ifdef WITH_CARD
   localparam int unsigned TickOrder = 21;
 
   logic mmio_valid, mmio_ready, mmio_read_valid, dma_valid, dma_ready, completion_valid;
   mmio_request_t mmio;
-  logic [63:0] mmio_read, now_q;
+  logic [63:0] mmio_read;
   dma_request_t dma;
   dma_completion_t completion;
 
-  always_ff @(posedge user_clk) now_q <= user_reset ? '0 : now_q + 1'b1;
-
-  nic_card u_card (
+  board_card #(
+      .MemoryOrder(16)
+  ) u_card (
       .clk_i(user_clk),
       .rst_i(user_reset),
-      .now_i(now_q),
-      .idle_o(),
-      .timer_armed_o(),
-      .timer_due_o(),
+      .aperture_valid_i(aperture_valid),
+      .aperture_ready_o(aperture_ready),
+      .aperture_i(aperture),
+      .aperture_read_valid_o(aperture_read_valid),
+      .aperture_read_o(aperture_read),
       .mmio_valid_i(mmio_valid),
       .mmio_ready_o(mmio_ready),
       .mmio_i(mmio),
@@ -92,35 +97,17 @@ module pcie_bench
       .dma_o(dma),
       .completion_valid_i(completion_valid),
       .completion_i(completion),
-      .memory_pages_i('0),
-      .memory_o(),
-      .memory_i('0),
-      .bar_valid_i(1'b0),
-      .bar_ready_o(),
-      .bar_i('0),
-      .bar_answer_valid_o(),
-      .bar_answer_o(),
-      .window_valid_i(1'b0),
-      .window_i('0),
-      .window_read_valid_o(),
-      .load_store_i('0),
-      .load_store_o(),
       .tx_valid_o(),
       .tx_ready_i(1'b1),
       .tx_o(),
       .rx_valid_i(1'b0),
       .rx_ready_o(),
-      .rx_i('0),
-      .link_up_i(2'b01),
-      .tx1_valid_o(),
-      .tx1_ready_i(1'b1),
-      .tx1_o(),
-      .rx1_valid_i(1'b0),
-      .rx1_ready_o(),
-      .rx1_i('0)
+      .rx_i('0)
   );
 `else
   localparam int unsigned TickOrder = 10;  // short, so that a test can outwait it
+
+  assign {aperture_ready, aperture_read_valid, aperture_read} = '0;
 `endif
 
   assign {cfg_mgmt_function_number, cfg_mgmt_write, cfg_mgmt_write_data, cfg_mgmt_byte_enable} = '0;
@@ -159,6 +146,11 @@ module pcie_bench
       .config_address_o(cfg_mgmt_addr),
       .config_done_i(cfg_mgmt_read_write_done),
       .config_data_i(cfg_mgmt_read_data),
+      .aperture_valid_o(aperture_valid),
+      .aperture_ready_i(aperture_ready),
+      .aperture_o(aperture),
+      .aperture_read_valid_i(aperture_read_valid),
+      .aperture_read_i(aperture_read),
       .mmio_valid_o(mmio_valid),
       .mmio_ready_i(mmio_ready),
       .mmio_o(mmio),

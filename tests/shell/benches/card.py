@@ -1,4 +1,4 @@
-"""The shell with the real card behind it, driven as a driver would, through the BAR alone."""
+"""The shell with the real card behind it, driven as a driver would, through the BARs alone."""
 
 import random
 import re
@@ -7,7 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import cocotb
-from host import Host, silence
+from host import CARD_MEMORY_BYTES, Host, silence
 
 test = cocotb.test(timeout_time=200, timeout_unit="us")
 
@@ -47,8 +47,8 @@ async def set_up(host):
     await command(host, abi.COMMAND_OPEN_CHANNEL, CHANNEL, channel)
 
 
-def transfer(op, remote, local, length):
-    return struct.pack("<BBHIQQII", op, 0, CHANNEL, KEY, remote, local, KEY, length)
+def transfer(op, remote, local, length, source_key=KEY):
+    return struct.pack("<BBHIQQII", op, 0, CHANNEL, KEY, remote, local, source_key, length)
 
 
 @test
@@ -93,3 +93,53 @@ async def puts_and_a_get_go_round_a_loopback_channel(dut):
 
     await command(host, abi.COMMAND_DRAIN)
     assert await host.bar.read_qword(abi.REG_COUNTERS + 8 * abi.COUNTER_DMA_ERRORS) == 0
+
+
+@test
+async def the_host_and_the_card_share_card_memory(dut):
+    await silence(dut)
+    host = await Host(dut).start()
+    await set_up(host)
+    assert await host.bar.read_qword(abi.MEMORY_BYTES) == CARD_MEMORY_BYTES
+    start = CARD_MEMORY_BYTES - 0x1000
+    expected = bytearray(random.randbytes(320))
+    await host.card_memory.write(start, expected)
+    for offset in range(9):
+        for length in (1, 2, 3, 4, 5, 7, 8, 9, 14, random.randint(15, 200)):
+            at = offset + 8 * random.randrange(12)
+            expected[at : at + length] = data = random.randbytes(length)
+            await host.card_memory.write(start + at, data)
+        assert await host.card_memory.read(start + offset, 300) == expected[offset : offset + 300]
+
+    # The doorbell follows the store in the other BAR.
+    region = struct.pack("<QQIIHBB", 1 << 63 | start, 0x1000, 0, KEY + 1, DOMAIN, 0, 31)
+    await command(host, abi.COMMAND_SET_REGION, (KEY + 1) % 4096, region)
+    host.memory[RING : RING + 32] = transfer(abi.OP_PUT, 3, 0, len(expected), source_key=KEY + 1)
+    expected[:5] = b"fresh"
+    await host.card_memory.write(start, b"fresh")
+    await host.bar.write_qword(abi.DOORBELL_PAGES + abi.PAGE_BYTES * QUEUE + abi.DOORBELL_TAIL, 2)
+    await host.until(lambda: host.memory[STATUS + 8] == 1)
+    assert host.memory[REGION + 3 : REGION + 3 + len(expected)] == expected
+
+
+@test
+async def stores_in_a_window_go_round_a_loopback_channel(dut):
+    await silence(dut)
+    host = await Host(dut).start()
+    await set_up(host)
+    index, pane = abi.WINDOW_COUNT - 1, 2
+    window = index * abi.WINDOW_BYTES
+    binding = struct.pack("<BBHHBx", index, abi.BINDING_HOST, DOMAIN, QUEUE, 1)
+    await host.bar.write(abi.WINDOW_SET, binding)
+    await host.windows.write(
+        window + abi.WINDOW_AIMS + 8 * pane, struct.pack("<HHI", CHANNEL, 0, KEY)
+    )
+
+    expected = bytearray(host.memory[REGION:])
+    stores = [(0x100, 8), (0x10B, 1), (0x112, 2), (0x11C, 4), (0x121, 6)]
+    for at, length in stores:
+        expected[at : at + length] = data = random.randbytes(length)
+        await host.windows.write(window + pane * abi.WINDOW_PANE_BYTES + at, data)
+    await host.until(lambda: host.memory[STATUS + 2] == len(stores))
+    assert host.memory[REGION:] == expected
+    assert await host.windows.read(window, 16) == b"\xff" * 16

@@ -19,6 +19,7 @@ from cocotbext.pcie.core.tlp import TlpType
 from cocotbext.pcie.xilinx.us import UltraScalePlusPcieDevice
 
 MEMORY_BYTES = 1 << 18
+CARD_MEMORY_BYTES = 1 << 16
 MSIX_TABLE = 0x10000
 MSIX_PENDING = 0x11000
 COMPLETION_HEADERS = 256
@@ -96,7 +97,8 @@ class Host:
             **{f"{name}_bus": stream_bus(dut, name) for name in STREAMS},
             **{name: getattr(dut, name) for name in BLOCK_SIGNALS},
         )
-        self.block.functions[0].configure_bar(0, 8 << 20, ext=True, prefetch=True)
+        for bar, size in ((0, 8 << 20), (2, CARD_MEMORY_BYTES), (4, 1 << 30)):
+            self.block.functions[0].configure_bar(bar, size, ext=True, prefetch=True)
         self.root.make_port().connect(self.block)
 
         self.memory = MemoryRegion(MEMORY_BYTES)
@@ -121,7 +123,7 @@ class Host:
             cocotb.start_soon(coroutine)
         await self.root.enumerate()
         self.function = self.root.find_device(self.block.functions[0].pcie_id)
-        self.bar = self.function.bar_window[0]
+        self.bar, self.card_memory, self.windows = self.function.bar_window[0:6:2]
         await self.function.enable_device()
         await self.set_device_control(self.extended_tags)
         await self.set_master(True)
