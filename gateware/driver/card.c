@@ -42,18 +42,22 @@ void strata_card_kill(struct strata_card *card)
 	wake_up_all(&card->sleepers);
 }
 
-static int wait_until_ready(struct strata_card *card)
+int strata_card_await(struct strata_card *card, void __iomem *busy_flag)
 {
 	u64 busy;
 
 	/* A card that has left the bus reads as all ones. */
-	readq_poll_timeout(card->registers + STRATA_NIC_REG_COMMAND, busy, busy != 1, 20,
-			   STRATA_TIMEOUT_MS * USEC_PER_MSEC);
+	readq_poll_timeout(busy_flag, busy, busy != 1, 20, STRATA_TIMEOUT_MS * USEC_PER_MSEC);
 	if (!busy)
 		return 0;
 	dev_err(card->bus_dev, "the card does not answer; reset it, and bind the driver again\n");
 	strata_card_kill(card);
 	return -ENODEV;
+}
+
+static int wait_until_ready(struct strata_card *card)
+{
+	return strata_card_await(card, card->registers + STRATA_NIC_REG_COMMAND);
 }
 
 int strata_card_command(struct strata_card *card, u32 command, u32 index)
@@ -145,7 +149,7 @@ int strata_card_start(struct strata_card *card)
 	int err;
 
 	pci_clear_master(card->pci);
-	err = read_sizes(card) ?: wait_until_ready(card);
+	err = read_sizes(card) ?: wait_until_ready(card) ?: strata_options_start(card);
 	if (err)
 		return err;
 
@@ -158,6 +162,7 @@ int strata_card_start(struct strata_card *card)
 	strata_write(card, STRATA_NIC_PLAIN_ENABLE, 0);
 	if (strata_read(card, STRATA_NIC_REG_MAC)) {
 		dev_info(card->bus_dev, "clearing what an earlier driver left\n");
+		strata_platform_clear(card);
 		clear_tables(card);
 	}
 	strata_write(card, STRATA_NIC_REG_IP, 0);
@@ -172,6 +177,7 @@ void strata_card_info(struct strata_card *card, struct strata_ioctl_info *info)
 	info->mac = strata_read(card, STRATA_NIC_REG_MAC);
 	info->ip = READ_ONCE(card->ip);
 	info->abi_version = STRATA_NIC_ABI_VERSION;
+	info->features = STRATA_FEATURE_OPTIONS;
 	info->queues = card->queue_count;
 	info->channels = card->channel_count;
 	info->regions = card->region_count;
@@ -233,11 +239,13 @@ static ssize_t setting_store(struct device *dev, struct device_attribute *attrib
 SETTING(mtu_order, STRATA_NIC_REG_MTU_ORDER, 8, 12);
 SETTING(tick_cycles, STRATA_NIC_REG_TICK_CYCLES, 1024, SZ_1M);
 SETTING(give_up_ticks, STRATA_NIC_REG_GIVE_UP_TICKS, 0, U16_MAX);
+SETTING(network, STRATA_NIC_REG_NETWORK, 0, 7);
 
 static struct attribute *settings[] = {
 	&mtu_order.attribute.attr,
 	&tick_cycles.attribute.attr,
 	&give_up_ticks.attribute.attr,
+	&network.attribute.attr,
 	NULL,
 };
 

@@ -152,8 +152,12 @@ static int reserve_free_run(struct strata_file *file, struct strata_ioctl_reserv
 	struct strata_card *card = file->card;
 	u32 run = 0, end, i;
 
-	for (end = 0; end < card->channel_count && run < request->count; end++)
-		run = card->channels[end].state == STRATA_FREE ? run + 1 : 0;
+	/* An even number start at an even index, so that they can be twins. */
+	for (end = 0; end < card->channel_count && run < request->count; end++) {
+		bool may_start = request->count % 2 || !(end % 2);
+
+		run = card->channels[end].state == STRATA_FREE && (run || may_start) ? run + 1 : 0;
+	}
 	if (run < request->count)
 		return -ENOSPC;
 
@@ -239,6 +243,8 @@ static int open_locked(struct strata_file *file, u32 index,
 		return -ENOENT;
 	if (channel->state != STRATA_RESERVED)
 		return -EBUSY;
+	if ((config->flags & STRATA_NIC_CHANNEL_TWIN) && !own_channel(file, index ^ 1))
+		return -EINVAL;
 	err = check_peer(file, config);
 	if (err)
 		return err;
@@ -266,7 +272,7 @@ int strata_channel_open(struct strata_file *file, const struct strata_ioctl_chan
 
 	/* QPs 0 and 1 take a fabric's management traffic. */
 	if ((request->peer_qp | request->send_psn | request->receive_psn) > STRATA_24_BITS ||
-	    request->peer_qp < 2 || (request->flags & ~STRATA_NIC_CHANNEL_VENDOR_OPCODES))
+	    request->peer_qp < 2 || (request->flags & ~strata_channel_flags(card)))
 		return -EINVAL;
 
 	/* Send no ARP request for a call that is bound to fail. */

@@ -27,6 +27,12 @@
 #define STRATA_TIMEOUT_MS 30000
 #define STRATA_24_BITS 0xffffff
 
+/* Where each kind of mapping starts in the file, in pages. Queues come first. */
+#define STRATA_MAP_WINDOWS BIT(24)
+#define STRATA_MAP_GROUPS BIT(25)
+#define STRATA_MAP_BLOCKS (STRATA_BLOCK_MAP_OFFSET(0) >> PAGE_SHIFT)
+#define STRATA_MAP_BLOCK_PAGES STRATA_MAP_BLOCKS
+
 /* A job's share of one card. */
 struct strata_domain {
 	u32 id;
@@ -61,6 +67,13 @@ struct strata_queue_slot {
 	u8 epoch;
 };
 
+/* A window or a group. */
+struct strata_grant {
+	struct strata_file *file; /* NULL if it is free */
+	u32 queue;
+	u32 key; /* of a group's region */
+};
+
 /* It outlives the PCI device for as long as a file is open. */
 struct strata_card {
 	struct device dev;
@@ -77,6 +90,15 @@ struct strata_card {
 	u32 channel_count;
 	u32 region_count;
 
+	u32 options;
+	u32 window_count;
+	bool has_groups;
+	void __iomem *application;
+	phys_addr_t memory_bar;
+	phys_addr_t window_bar;
+	phys_addr_t group_pages;
+	struct gen_pool *memory; /* NULL if it has none */
+
 	struct mutex lock;
 	bool dead; /* removed, or silent: it gets no more commands and does no more DMA */
 	struct list_head files;
@@ -87,6 +109,8 @@ struct strata_card {
 	u32 next_region;
 	struct strata_queue_slot *slots;
 	struct strata_channel *channels;
+	struct strata_grant windows[STRATA_NIC_WINDOW_COUNT];
+	struct strata_grant groups[STRATA_NIC_GROUP_COUNT];
 };
 
 /* An open file. It serves the address space that opened it, and no other. */
@@ -98,6 +122,7 @@ struct strata_file {
 	struct strata_domain *domain;
 	struct list_head queues;
 	struct list_head regions;
+	struct page *sink; /* takes the place of a window or group that is gone */
 };
 
 /* Pages that count against a process's RLIMIT_MEMLOCK. */
@@ -129,6 +154,7 @@ int strata_card_lock(struct strata_card *card);
 bool strata_card_is_coherent(const struct strata_card *card, dma_addr_t address);
 int strata_card_start(struct strata_card *card);
 void strata_card_kill(struct strata_card *card);
+int strata_card_await(struct strata_card *card, void __iomem *busy_flag);
 int strata_card_command(struct strata_card *card, u32 command, u32 index);
 int strata_card_set(struct strata_card *card, u32 command, u32 index, const void *record,
 		    size_t size);
@@ -154,12 +180,30 @@ extern const struct file_operations strata_file_operations;
 int strata_member_lock(struct strata_file *file);
 void strata_files_revoke(struct strata_card *card, struct list_head *regions);
 
+/* mapping.c */
+int strata_mmap(struct file *filp, struct vm_area_struct *vma);
+void strata_unmap(struct strata_file *file, unsigned long first_page, unsigned long pages);
+vm_fault_t strata_map_uncached(struct vm_fault *vmf, phys_addr_t address);
+
+/* memory.c; under the lock */
+int strata_memory_create(struct strata_card *card, u64 bytes);
+int strata_memory_survey(struct strata_card *card, struct strata_ioctl_survey *survey);
+int strata_memory_allocate(struct strata_file *file, struct strata_ioctl_block *request);
+void strata_memory_release(struct strata_card *card, u32 region, u64 address, u64 size);
+vm_fault_t strata_memory_fault(struct strata_file *file, struct vm_fault *vmf);
+
 /* netdev.c */
 extern struct notifier_block strata_address_notifier;
 int strata_netdev_create(struct strata_card *card);
 void strata_netdev_interrupt(struct strata_card *card);
 bool strata_netdev_is_ready(const struct strata_card *card);
 int strata_netdev_resolve(struct strata_card *card, u32 ip, u64 *mac);
+
+/* options.c */
+int strata_options_start(struct strata_card *card);
+void strata_options_report(struct strata_card *card, struct strata_ioctl_options *report);
+u32 strata_channel_flags(const struct strata_card *card);
+u32 strata_queue_flags(const struct strata_card *card);
 
 /* pin.c; strata_pin() and strata_unpin() never under the lock */
 int strata_charge(struct strata_charge *charge, unsigned long pages);
@@ -168,19 +212,33 @@ int strata_pin(struct strata_pinned *pinned, unsigned long start, unsigned long 
 	       bool writable);
 void strata_unpin(struct strata_pinned *pinned);
 
-/* queue.c; all but the first two under the lock */
-int strata_queue_mmap(struct file *filp, struct vm_area_struct *vma);
+/* platform.c; under the lock */
+int strata_window_open(struct strata_file *file, struct strata_ioctl_window *request);
+int strata_group_open(struct strata_file *file, struct strata_ioctl_group *request);
+int strata_group_close(struct strata_file *file, u32 index);
+void strata_platform_stop(struct strata_card *card, u32 queue);
+void strata_platform_clear(struct strata_card *card);
+vm_fault_t strata_platform_fault(struct strata_file *file, struct vm_fault *vmf);
+
+/* queue.c; all but the first under the lock */
 int strata_queue_sleep(struct strata_file *file, const struct strata_ioctl_sleep *request);
-int strata_queue_open(struct strata_file *file, struct strata_ioctl_queue *request);
+int strata_queue_open(struct strata_file *file, struct strata_ioctl_queue *request, u32 flags);
+int strata_queue_binding(struct strata_file *file, u32 index, struct strata_nic_binding *binding,
+			 dma_addr_t *memory);
+int strata_queue_may_map(struct strata_file *file, const struct vm_area_struct *vma);
+vm_fault_t strata_queue_fault(struct strata_file *file, struct vm_fault *vmf);
 int strata_queue_close(struct strata_file *file, u32 index);
 int strata_queue_inspect(struct strata_card *card, struct strata_ioctl_inspect *request);
 void strata_queues_stop(struct strata_file *file);
 void strata_queues_forget(struct strata_file *file);
 
-/* region.c; only the last under the lock */
+/* region.c; all but the first three under the lock */
 int strata_region_register(struct strata_file *file, struct strata_ioctl_region *request);
 int strata_region_deregister(struct strata_file *file, u32 key);
 void strata_regions_free(struct list_head *regions);
 void strata_regions_stop(struct strata_file *file, struct list_head *stopped);
+int strata_region_add_linear(struct strata_file *file, u64 address, u64 size, u32 rights, u32 *key);
+void strata_region_remove_linear(struct strata_file *file, u32 key);
+u64 strata_region_address(struct strata_file *file, unsigned long index, u64 offset);
 
 #endif

@@ -27,6 +27,9 @@ static void revoke(struct strata_file *file, struct list_head *regions)
 	strata_queues_stop(file);
 	strata_regions_stop(file, regions);
 	strata_domain_leave(file);
+	/* Other members' blocks; they map theirs again. */
+	if (file->card->memory)
+		strata_unmap(file, STRATA_MAP_BLOCKS, 0);
 }
 
 void strata_files_revoke(struct strata_card *card, struct list_head *regions)
@@ -103,6 +106,8 @@ static int strata_release(struct inode *inode, struct file *filp)
 	struct strata_file *file = filp->private_data;
 
 	mmu_notifier_unregister(&file->owner, file->owner.mm);
+	if (file->sink)
+		__free_page(file->sink);
 	kfree(file);
 	return 0;
 }
@@ -117,8 +122,40 @@ union request {
 	struct strata_ioctl_region region;
 	struct strata_ioctl_queue queue;
 	struct strata_ioctl_sleep sleep;
+	struct strata_ioctl_options options;
+	struct strata_ioctl_survey survey;
+	struct strata_ioctl_flagged_queue flagged;
+	struct strata_ioctl_block block;
+	struct strata_ioctl_window window;
+	struct strata_ioctl_group group;
 	u32 number;
 };
+
+static int serve_member(struct strata_file *file, unsigned int command, union request *request)
+{
+	switch (command) {
+	case STRATA_IOCTL_CLOSE_CHANNEL:
+		return strata_channel_close(file, request->number);
+	case STRATA_IOCTL_OPEN_QUEUE:
+		return strata_queue_open(file, &request->queue, 0);
+	case STRATA_IOCTL_OPEN_FLAGGED_QUEUE:
+		if (request->flagged.reserved)
+			return -EINVAL;
+		return strata_queue_open(file, &request->flagged.queue, request->flagged.flags);
+	case STRATA_IOCTL_CLOSE_QUEUE:
+		return strata_queue_close(file, request->number);
+	case STRATA_IOCTL_ALLOCATE:
+		return strata_memory_allocate(file, &request->block);
+	case STRATA_IOCTL_OPEN_WINDOW:
+		return strata_window_open(file, &request->window);
+	case STRATA_IOCTL_OPEN_GROUP:
+		return strata_group_open(file, &request->group);
+	case STRATA_IOCTL_CLOSE_GROUP:
+		return strata_group_close(file, request->number);
+	default:
+		return -ENOTTY;
+	}
+}
 
 static int serve_locked(struct strata_file *file, unsigned int command, union request *request)
 {
@@ -135,14 +172,13 @@ static int serve_locked(struct strata_file *file, unsigned int command, union re
 		return strata_channel_inspect(file->card, &request->inspect);
 	case STRATA_IOCTL_JOIN:
 		return strata_domain_join(file, &request->join);
-	case STRATA_IOCTL_CLOSE_CHANNEL:
-		return file->domain ? strata_channel_close(file, request->number) : -ENOTCONN;
-	case STRATA_IOCTL_OPEN_QUEUE:
-		return file->domain ? strata_queue_open(file, &request->queue) : -ENOTCONN;
-	case STRATA_IOCTL_CLOSE_QUEUE:
-		return file->domain ? strata_queue_close(file, request->number) : -ENOTCONN;
+	case STRATA_IOCTL_OPTIONS:
+		strata_options_report(file->card, &request->options);
+		return 0;
+	case STRATA_IOCTL_SURVEY_MEMORY:
+		return strata_memory_survey(file->card, &request->survey);
 	default:
-		return -ENOTTY;
+		return file->domain ? serve_member(file, command, request) : -ENOTCONN;
 	}
 }
 
@@ -181,13 +217,27 @@ static int serve(struct strata_file *file, unsigned int command, union request *
 static unsigned int known_command(unsigned int asked)
 {
 	static const unsigned int commands[] = {
-		KNOWN(INFO),	      KNOWN(COUNTERS),
-		KNOWN(INSPECT_QUEUE), KNOWN(INSPECT_CHANNEL),
-		KNOWN(JOIN),	      KNOWN(RESERVE_CHANNELS),
-		KNOWN(OPEN_CHANNEL),  KNOWN(CLOSE_CHANNEL),
-		KNOWN(REGISTER),      KNOWN(DEREGISTER),
-		KNOWN(OPEN_QUEUE),    KNOWN(CLOSE_QUEUE),
-		KNOWN(SLEEP),	      KNOWN(LEAVE),
+		KNOWN(INFO),
+		KNOWN(COUNTERS),
+		KNOWN(INSPECT_QUEUE),
+		KNOWN(INSPECT_CHANNEL),
+		KNOWN(JOIN),
+		KNOWN(RESERVE_CHANNELS),
+		KNOWN(OPEN_CHANNEL),
+		KNOWN(CLOSE_CHANNEL),
+		KNOWN(REGISTER),
+		KNOWN(DEREGISTER),
+		KNOWN(OPEN_QUEUE),
+		KNOWN(CLOSE_QUEUE),
+		KNOWN(SLEEP),
+		KNOWN(LEAVE),
+		KNOWN(OPTIONS),
+		KNOWN(SURVEY_MEMORY),
+		KNOWN(OPEN_FLAGGED_QUEUE),
+		KNOWN(ALLOCATE),
+		KNOWN(OPEN_WINDOW),
+		KNOWN(OPEN_GROUP),
+		KNOWN(CLOSE_GROUP),
 	};
 	unsigned int known;
 
@@ -232,5 +282,5 @@ const struct file_operations strata_file_operations = {
 	.open = strata_open,
 	.release = strata_release,
 	.unlocked_ioctl = strata_ioctl,
-	.mmap = strata_queue_mmap,
+	.mmap = strata_mmap,
 };

@@ -9,9 +9,13 @@ dist_driver_DATA = \
 	gateware/driver/domain.c \
 	gateware/driver/driver.h \
 	gateware/driver/file.c \
+	gateware/driver/mapping.c \
+	gateware/driver/memory.c \
 	gateware/driver/netdev.c \
+	gateware/driver/options.c \
 	gateware/driver/pci.c \
 	gateware/driver/pin.c \
+	gateware/driver/platform.c \
 	gateware/driver/queue.c \
 	gateware/driver/region.c \
 	gateware/driver/strata_nic_ioctl.h

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* The module's entry points: a card's arrival, its interrupt and its removal. */
+#include <linux/genalloc.h>
 #include <linux/inetdevice.h>
 #include <linux/interrupt.h>
 #include <linux/module.h>
@@ -29,6 +30,8 @@ static void free_card(struct device *dev)
 
 	if (card->netdev)
 		free_netdev(card->netdev);
+	if (card->memory)
+		gen_pool_destroy(card->memory);
 	xa_destroy(&card->domains);
 	xa_destroy(&card->queues);
 	xa_destroy(&card->regions);

@@ -1,15 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/*
- * Queues: their memory, the mappings of it and of their doorbells, and sleeping on them.
- *
- * Pages are mapped as they are touched, after a look at who has the queue now. So taking a queue
- * away is a matter of unmapping its offsets in the file.
- */
+/* Queues: their memory, the mappings of it and of their doorbells, and sleeping on them. */
 #include <linux/dma-mapping.h>
 #include <linux/hrtimer.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
-#include <linux/version.h>
 
 #include "driver.h"
 
@@ -55,8 +49,7 @@ static loff_t map_offset(const struct strata_queue *queue)
 
 static void unmap_from_user(const struct strata_queue *queue)
 {
-	unmap_mapping_range(queue->file->mapping, map_offset(queue), PAGES_PER_QUEUE * PAGE_SIZE,
-			    1);
+	strata_unmap(queue->file, queue->index * PAGES_PER_QUEUE, PAGES_PER_QUEUE);
 }
 
 /* Not dma_alloc_coherent(): the memory has to outlast the device, for a process that polls it. */
@@ -99,17 +92,19 @@ static int choose_index(struct strata_card *card, const struct strata_domain *do
 	return unheld;
 }
 
-int strata_queue_open(struct strata_file *file, struct strata_ioctl_queue *request)
+int strata_queue_open(struct strata_file *file, struct strata_ioctl_queue *request, u32 flags)
 {
 	struct strata_nic_queue_config config = {
 		.domain = file->domain->id,
 		.ring_order = request->ring_order,
+		.flags = flags,
 	};
 	struct strata_card *card = file->card;
 	struct strata_queue *queue;
 	int index, err;
 
-	if (request->ring_order < LEAST_RING_ORDER || request->ring_order > MOST_RING_ORDER)
+	if (request->ring_order < LEAST_RING_ORDER || request->ring_order > MOST_RING_ORDER ||
+	    (flags & ~strata_queue_flags(card)))
 		return -EINVAL;
 	strata_channels_reap(card);
 	index = choose_index(card, file->domain);
@@ -161,6 +156,7 @@ static void stop(struct strata_card *card, struct list_head *queues)
 		return;
 	list_for_each_entry(queue, queues, link) {
 		WRITE_ONCE(queue->stopped, true);
+		strata_platform_stop(card, queue->index);
 		unmap_from_user(queue);
 		strata_card_set(card, STRATA_NIC_COMMAND_SET_QUEUE, queue->index, &closed,
 				sizeof(closed));
@@ -242,51 +238,38 @@ static vm_fault_t map_page(struct vm_fault *vmf, const struct strata_queue *queu
 				   pgprot_writecombine(vma->vm_page_prot));
 }
 
-static vm_fault_t queue_fault(struct vm_fault *vmf)
+vm_fault_t strata_queue_fault(struct strata_file *file, struct vm_fault *vmf)
 {
-	struct strata_file *file = vmf->vma->vm_file->private_data;
-	vm_fault_t result = VM_FAULT_SIGBUS;
-	struct strata_queue *queue;
+	const struct strata_queue *queue = own_queue(file, vmf->pgoff / PAGES_PER_QUEUE);
 
-	mutex_lock(&file->card->lock);
-	queue = own_queue(file, vmf->pgoff / PAGES_PER_QUEUE);
-	if (queue && vmf->vma->vm_mm == file->owner.mm)
-		result = map_page(vmf, queue);
-	mutex_unlock(&file->card->lock);
-	return result;
+	return queue ? map_page(vmf, queue) : VM_FAULT_SIGBUS;
 }
 
-static const struct vm_operations_struct queue_vm_operations = {.fault = queue_fault};
-
-int strata_queue_mmap(struct file *filp, struct vm_area_struct *vma)
+int strata_queue_may_map(struct strata_file *file, const struct vm_area_struct *vma)
 {
-	const vm_flags_t flags = VM_IO | VM_PFNMAP | VM_DONTCOPY | VM_DONTEXPAND | VM_DONTDUMP;
-	struct strata_file *file = filp->private_data;
-	struct strata_queue *queue;
-	int err;
+	const struct strata_queue *queue = own_queue(file, vma->vm_pgoff / PAGES_PER_QUEUE);
+	unsigned long pages = (vma->vm_end - vma->vm_start) / PAGE_SIZE;
 
-	if (vma->vm_mm != file->owner.mm)
-		return -EPERM;
-	if (!(vma->vm_flags & VM_SHARED))
-		return -EINVAL;
-	err = strata_member_lock(file);
-	if (err)
-		return err;
-	queue = own_queue(file, vma->vm_pgoff / PAGES_PER_QUEUE);
 	if (!queue)
-		err = -ENOENT;
-	else if (vma->vm_pgoff % PAGES_PER_QUEUE + vma_pages(vma) > 1 + queue->bytes / PAGE_SIZE)
-		err = -EINVAL;
-	mutex_unlock(&file->card->lock);
-	if (err)
-		return err;
+		return -ENOENT;
+	return vma->vm_pgoff % PAGES_PER_QUEUE + pages > 1 + queue->bytes / PAGE_SIZE ? -EINVAL : 0;
+}
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
-	vma->vm_flags |= flags;
-#else
-	vm_flags_set(vma, flags);
-#endif
-	vma->vm_ops = &queue_vm_operations;
+/* What ties a window or a group to the queue, and the bus address of its first page. */
+int strata_queue_binding(struct strata_file *file, u32 index, struct strata_nic_binding *binding,
+			 dma_addr_t *memory)
+{
+	const struct strata_queue *queue = own_queue(file, index);
+
+	if (!queue || queue->stopped)
+		return -ENOENT;
+	*binding = (struct strata_nic_binding){
+		.flags = STRATA_NIC_BINDING_HOST,
+		.domain = file->domain->id,
+		.queue_index = queue->index,
+		.epoch = file->card->slots[queue->index].epoch,
+	};
+	*memory = queue->bus;
 	return 0;
 }
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* Regions: pinned memory, its bus addresses, and the page table that the card reads. */
+/*
+ * Regions: pinned memory, its bus addresses, and the page table that the card reads. A linear
+ * region lies on the card, and has none of those.
+ */
 #include <linux/dma-mapping.h>
 #include <linux/random.h>
 #include <linux/scatterlist.h>
@@ -24,6 +27,8 @@ struct strata_region {
 	u64 *table;
 	size_t table_bytes;
 	dma_addr_t table_bus;
+	u64 linear_address;
+	u64 linear_bytes; /* 0 unless it is linear */
 };
 
 static enum dma_data_direction direction(const struct strata_region *region)
@@ -112,56 +117,97 @@ static void unmap(struct strata_region *region)
 {
 	struct device *dev = region->file->card->bus_dev;
 
+	if (region->linear_bytes) {
+		strata_memory_release(region->file->card, region->index, region->linear_address,
+				      region->linear_bytes);
+		return;
+	}
 	if (region->table)
 		dma_free_coherent(dev, region->table_bytes, region->table, region->table_bus);
 	dma_unmap_sgtable(dev, &region->pieces, direction(region), 0);
 }
 
-static int install(struct strata_region *region, struct strata_ioctl_region *request)
+/* Gives the region a key in its file's domain, and tells the card. */
+static int enter(struct strata_region *region, struct strata_nic_region_config *config)
 {
 	struct strata_file *file = region->file;
 	struct strata_card *card = file->card;
-	struct strata_nic_region_config config = {
-		.domain = file->domain->id,
-		.rights = request->rights,
-	};
 	int err;
 
-	err = dma_map_sgtable(card->bus_dev, &region->pieces, direction(region), 0);
-	if (err)
-		return err;
-	err = build_table(region, request, &config);
-	if (err)
-		goto unmap;
 	err = xa_alloc_cyclic(&card->regions, &region->index, region,
 			      XA_LIMIT(0, card->region_count - 1), &card->next_region, GFP_KERNEL);
-	if (err < 0) {
-		err = err == -EBUSY ? -ENOSPC : err;
-		goto unmap;
-	}
+	if (err < 0)
+		return err == -EBUSY ? -ENOSPC : err;
 
 	region->key = (get_random_u32() & ~(card->region_count - 1)) | region->index;
-	config.key = region->key;
-	err = strata_card_set(card, STRATA_NIC_COMMAND_SET_REGION, region->index, &config,
-			      sizeof(config));
+	config->key = region->key;
+	config->domain = file->domain->id;
+	err = strata_card_set(card, STRATA_NIC_COMMAND_SET_REGION, region->index, config,
+			      sizeof(*config));
 	if (err)
-		goto erase;
-	list_add(&region->link, &file->regions);
+		xa_erase(&card->regions, region->index);
+	else
+		list_add(&region->link, &file->regions);
+	return err;
+}
+
+static int install(struct strata_region *region, struct strata_ioctl_region *request)
+{
+	struct strata_nic_region_config config = {.rights = request->rights};
+	int err;
+
+	err = dma_map_sgtable(region->file->card->bus_dev, &region->pieces, direction(region), 0);
+	if (err)
+		return err;
+	err = build_table(region, request, &config) ?: enter(region, &config);
+	if (err) {
+		unmap(region);
+		return err;
+	}
 	request->address = config.start;
 	request->key = region->key;
 	return 0;
+}
 
-erase:
-	xa_erase(&card->regions, region->index);
-unmap:
-	unmap(region);
+int strata_region_add_linear(struct strata_file *file, u64 address, u64 size, u32 rights, u32 *key)
+{
+	struct strata_nic_region_config config = {
+		.page_table = address, .limit = size, .rights = rights};
+	struct strata_region *region;
+	int err;
+
+	if (!rights || (rights & ~ALL_RIGHTS))
+		return -EINVAL;
+	region = kzalloc(sizeof(*region), GFP_KERNEL_ACCOUNT);
+	if (!region)
+		return -ENOMEM;
+	region->file = file;
+	region->linear_address = address;
+	region->linear_bytes = size;
+	err = enter(region, &config);
+	if (err)
+		kfree(region);
+	else
+		*key = region->key;
 	return err;
+}
+
+/* The bus address of a byte in a linear region of the file's domain, or 0. */
+u64 strata_region_address(struct strata_file *file, unsigned long index, u64 offset)
+{
+	const struct strata_region *region = xa_load(&file->card->regions, index);
+
+	if (!region || region->file->domain != file->domain || offset >= region->linear_bytes)
+		return 0;
+	return region->linear_address + offset;
 }
 
 static void free_region(struct strata_region *region)
 {
-	sg_free_table(&region->pieces);
-	strata_unpin(&region->pinned);
+	if (!region->linear_bytes) {
+		sg_free_table(&region->pieces);
+		strata_unpin(&region->pinned);
+	}
 	kfree(region);
 }
 
@@ -242,9 +288,28 @@ void strata_regions_free(struct list_head *regions)
 		free_region(region);
 }
 
+static struct strata_region *own_region(struct strata_file *file, u32 key)
+{
+	struct strata_region *region =
+		xa_load(&file->card->regions, key % file->card->region_count);
+
+	return region && region->file == file && region->key == key ? region : NULL;
+}
+
+/* Its process may have deregistered it already, and so drained the card. */
+void strata_region_remove_linear(struct strata_file *file, u32 key)
+{
+	struct strata_region *region = own_region(file, key);
+	LIST_HEAD(stopped);
+
+	if (region && region->linear_bytes)
+		list_move(&region->link, &stopped);
+	stop(file->card, &stopped);
+	strata_regions_free(&stopped);
+}
+
 int strata_region_deregister(struct strata_file *file, u32 key)
 {
-	struct strata_card *card = file->card;
 	struct strata_region *region;
 	LIST_HEAD(stopped);
 	int err;
@@ -252,13 +317,11 @@ int strata_region_deregister(struct strata_file *file, u32 key)
 	err = strata_member_lock(file);
 	if (err)
 		return err;
-	region = xa_load(&card->regions, key % card->region_count);
-	if (region && region->file == file && region->key == key)
+	region = own_region(file, key);
+	if (region)
 		list_move(&region->link, &stopped);
-	else
-		err = -ENOENT;
-	stop(card, &stopped);
-	mutex_unlock(&card->lock);
+	stop(file->card, &stopped);
+	mutex_unlock(&file->card->lock);
 	strata_regions_free(&stopped);
-	return err;
+	return region ? 0 : -ENOENT;
 }

@@ -22,8 +22,10 @@ struct strata_ioctl_info {
 	__u32 mtu_order;
 	__u32 tick_cycles;
 	__u32 give_up_ticks;
-	__u32 features; /* a bit for each addition to these ioctls; none so far */
+	__u32 features; /* a bit for each addition to these ioctls */
 };
+
+#define STRATA_FEATURE_OPTIONS 1 /* the ioctls from OPTIONS on, and the flags that they allow */
 
 struct strata_ioctl_counters {
 	__u64 cycles;
@@ -53,7 +55,7 @@ struct strata_ioctl_channel {
 	__u32 peer_qp;
 	__u32 send_psn;
 	__u32 receive_psn;
-	__u32 flags; /* STRATA_NIC_CHANNEL_VENDOR_OPCODES, or 0 */
+	__u32 flags; /* STRATA_NIC_CHANNEL_*, but not OPEN or LOOPBACK */
 };
 
 struct strata_ioctl_region {
@@ -78,6 +80,51 @@ struct strata_ioctl_sleep {
 	__u64 timeout_ns;
 };
 
+struct strata_ioctl_options {
+	__u32 options; /* those that the card has and its board can use */
+	__u32 network; /* the registers of these names */
+	__u64 ports;
+};
+
+struct strata_ioctl_flagged_queue {
+	struct strata_ioctl_queue queue;
+	__u32 flags; /* STRATA_NIC_QUEUE_* */
+	__u32 reserved;
+};
+
+struct strata_ioctl_survey {
+	__u64 bytes;
+	__u64 free;
+	__u64 failed_reads;
+	__u64 lost_writes;
+};
+
+/* Whole pages of card memory, as a region whose first address is 0. DEREGISTER frees them. */
+struct strata_ioctl_block {
+	__u64 size;
+	__u32 rights;
+	__u32 key; /* out */
+};
+
+/* Where any member of its domain maps a block, by its key modulo the number of regions. */
+#define STRATA_BLOCK_MAP_OFFSET(region) (((__u64)(region) + 1) << 40)
+
+/* It closes with its queue. */
+struct strata_ioctl_window {
+	__u32 queue;
+	__u32 reserved;
+	__u64 map_offset; /* out */
+};
+
+/* Its results go to that line, from 1, of the queue's first page. The mapping is its one page. */
+struct strata_ioctl_group {
+	__u32 queue;
+	__u32 line;
+	__u32 index;	  /* out */
+	__u32 key;	  /* out: of its boxes */
+	__u64 map_offset; /* out */
+};
+
 #define STRATA_IOCTL_TYPE 0xBE
 
 #define STRATA_IOCTL_INFO _IOR(STRATA_IOCTL_TYPE, 0, struct strata_ioctl_info)
@@ -98,5 +145,15 @@ struct strata_ioctl_sleep {
 
 /* Gives back all that the file holds, which close() does only for its last descriptor. */
 #define STRATA_IOCTL_LEAVE _IO(STRATA_IOCTL_TYPE, 13)
+
+/* All but the first two need a domain. */
+#define STRATA_IOCTL_OPTIONS _IOR(STRATA_IOCTL_TYPE, 14, struct strata_ioctl_options)
+#define STRATA_IOCTL_SURVEY_MEMORY _IOR(STRATA_IOCTL_TYPE, 15, struct strata_ioctl_survey)
+#define STRATA_IOCTL_OPEN_FLAGGED_QUEUE \
+	_IOWR(STRATA_IOCTL_TYPE, 16, struct strata_ioctl_flagged_queue)
+#define STRATA_IOCTL_ALLOCATE _IOWR(STRATA_IOCTL_TYPE, 17, struct strata_ioctl_block)
+#define STRATA_IOCTL_OPEN_WINDOW _IOWR(STRATA_IOCTL_TYPE, 18, struct strata_ioctl_window)
+#define STRATA_IOCTL_OPEN_GROUP _IOWR(STRATA_IOCTL_TYPE, 19, struct strata_ioctl_group)
+#define STRATA_IOCTL_CLOSE_GROUP _IOW(STRATA_IOCTL_TYPE, 20, __u32)
 
 #endif

@@ -19,6 +19,7 @@ SERIES = ["6.12", "6.1"]
 PROGRAMS = {
     "guards": ["guards.c", "card.c", "-static"],
     "memory": ["memory.c", "card.c", "-static"],
+    "options": ["options.c", "card.c", "-static"],
     "lifetime": ["lifetime.c", "card.c", "-static"],
     "exchange-card": ["exchange.c", "end_card.c", "card.c", "-static"],
     "exchange-verbs": ["exchange.c", "end_verbs.c", "-libverbs"],

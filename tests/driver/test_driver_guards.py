@@ -23,6 +23,11 @@ def test_the_module_refuses(guest, case):
     succeeded(guest.start_as_user("./guards", case, guest.other.ip).wait())
 
 
+@pytest.mark.parametrize("case", ["card_memory", "windows", "groups", "flags"])
+def test_an_option_serves_only_its_owner(guest, case):
+    succeeded(guest.start_as_user("./options", case).wait())
+
+
 def test_another_user_gains_nothing_from_a_jobs_secret(guest):
     guest.check("./guards other_user")
 

@@ -93,17 +93,19 @@ def launch_on_both(first, second, *command):
     return result
 
 
-def test_one_job_spans_both_guests_with_spaces_in_ddr_hbm_and_dax(guests, dax_node, lan):
+def test_one_job_spans_both_guests_with_a_space_in_each_memory(guests, dax_node, lan):
     on_both(guests, lambda guest: guest.check("daxctl online-memory --no-movable dax0.0"))
     before = [guest.counters() for guest in guests]
-    result = launch_on_both(*guests, "./job", "default", "hbm", DAX_NODE)
+    result = launch_on_both(*guests, "./job", "default", "hbm", "nic", DAX_NODE)
 
     for pe, guest in enumerate(guests):
-        for kind, node in (("default", 0), ("hbm", HBM_NODE), (DAX_NODE, DAX_NODE)):
+        for kind, node in (("default", 0), ("hbm", HBM_NODE), ("nic", -1), (DAX_NODE, DAX_NODE)):
             assert f"PE {pe} of user {USER}: space {kind} is on node {node}\n" in result.stdout
         gained = {name: value - before[pe][name] for name, value in guest.counters().items()}
         assert gained["writes_served"] >= 3 * 7 and gained["reads_served"] >= 3 * 7
         assert gained["atomics_served"] >= 3 * 20 and gained["pushes"] > 0
+        assert gained["window_stores"] > 0 and gained["path_changes"] > 0
+        assert gained["direct_requests"] > gained["window_stores"]
 
         # The other PE's text crossed the wire as a RoCE write, and now lies in this NVDIMM.
         mark = f"put by PE {1 - pe} in space {DAX_NODE}".encode()

@@ -1,7 +1,5 @@
 /* A card on the PCIe bus, through the kernel module's /dev/strata_nicN. */
-#include "transports/fpga/device.h"
-
-#include "gateware/driver/strata_nic_ioctl.h"
+#include "transports/fpga/device_pci.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,17 +22,27 @@ static int file_of(const struct strata_fpga_device *device)
 }
 
 /* device.h keeps ENOMEM for RLIMIT_MEMLOCK, which the kernel tells from its own shortage. */
-static int ask(const struct strata_fpga_device *device, unsigned long command, void *request)
+int strata_pci_ask(const struct strata_fpga_device *device, unsigned long command, void *request)
 {
     if (ioctl(file_of(device), command, request) == 0) return 0;
     if (errno == ENOMEM) return ENOBUFS;
     return errno == EDQUOT ? ENOMEM : errno;
 }
 
+int strata_pci_map(const struct strata_fpga_device *device, void **address, size_t size,
+                   uint64_t offset)
+{
+    void *mapping = mmap(*address, size, PROT_READ | PROT_WRITE,
+                         MAP_SHARED | (*address ? MAP_FIXED : 0), file_of(device), (off_t)offset);
+    if (mapping == MAP_FAILED) return errno == ENOMEM ? ENOBUFS : errno;
+    *address = mapping;
+    return 0;
+}
+
 static void close_device(struct strata_fpga_device *device)
 {
     /* A forked child may have the descriptor too. */
-    ask(device, STRATA_IOCTL_LEAVE, NULL);
+    strata_pci_ask(device, STRATA_IOCTL_LEAVE, NULL);
     close(file_of(device));
     free(device);
 }
@@ -42,7 +50,7 @@ static void close_device(struct strata_fpga_device *device)
 static int read_counters(struct strata_fpga_device *device, struct strata_fpga_counters *counters)
 {
     struct strata_ioctl_counters answer = {0};
-    int error = ask(device, STRATA_IOCTL_COUNTERS, &answer);
+    int error = strata_pci_ask(device, STRATA_IOCTL_COUNTERS, &answer);
     counters->cycles = answer.cycles;
     memcpy(counters->values, answer.values, sizeof counters->values);
     return error;
@@ -52,7 +60,7 @@ static int inspect(struct strata_fpga_device *device, unsigned long command, uin
                    void *report, size_t size)
 {
     struct strata_ioctl_inspect request = {.index = index};
-    int error = ask(device, command, &request);
+    int error = strata_pci_ask(device, command, &request);
     memcpy(report, request.report, size);
     return error;
 }
@@ -74,7 +82,7 @@ static int join(struct strata_fpga_device *device, const struct strata_fpga_secr
     struct strata_ioctl_join request;
     _Static_assert(sizeof request == sizeof *secret, "the kernel takes the whole secret");
     memcpy(&request, secret, sizeof request);
-    return ask(device, STRATA_IOCTL_JOIN, &request);
+    return strata_pci_ask(device, STRATA_IOCTL_JOIN, &request);
 }
 
 /* The two calls that wait for others may be interrupted, before they have done anything. */
@@ -82,7 +90,7 @@ static int insist(struct strata_fpga_device *device, unsigned long command, void
 {
     int error;
     do
-        error = ask(device, command, request);
+        error = strata_pci_ask(device, command, request);
     while (error == EINTR);
     return error;
 }
@@ -112,41 +120,42 @@ static int open_channel(struct strata_fpga_device *device, uint32_t index,
 
 static int close_channel(struct strata_fpga_device *device, uint32_t index)
 {
-    return ask(device, STRATA_IOCTL_CLOSE_CHANNEL, &index);
+    return strata_pci_ask(device, STRATA_IOCTL_CLOSE_CHANNEL, &index);
 }
 
 static int register_memory(struct strata_fpga_device *device, void *base, size_t size,
                            unsigned rights, struct strata_fpga_memory *memory)
 {
     struct strata_ioctl_region request = {.base = (uintptr_t)base, .size = size, .rights = rights};
-    int error = ask(device, STRATA_IOCTL_REGISTER, &request);
+    int error = strata_pci_ask(device, STRATA_IOCTL_REGISTER, &request);
     *memory = (struct strata_fpga_memory){request.address, request.key};
     return error;
 }
 
 static int deregister_memory(struct strata_fpga_device *device, uint32_t key)
 {
-    return ask(device, STRATA_IOCTL_DEREGISTER, &key);
+    return strata_pci_ask(device, STRATA_IOCTL_DEREGISTER, &key);
 }
 
 static int open_queue(struct strata_fpga_device *device, uint32_t ring_order, unsigned flags,
                       struct strata_fpga_queue *queue)
 {
-    if (flags != 0) return EINVAL;
-    struct strata_ioctl_queue request = {.ring_order = ring_order};
-    int error = ask(device, STRATA_IOCTL_OPEN_QUEUE, &request);
-    if (error != 0) return error;
-    char *mapping = mmap(NULL, request.map_bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
-                         file_of(device), (off_t)request.map_offset);
-    if (mapping == MAP_FAILED) {
-        error = errno == ENOMEM ? ENOBUFS : errno;
-        ask(device, STRATA_IOCTL_CLOSE_QUEUE, &request.index);
+    /* The plain call is all that a module without options knows. */
+    struct strata_ioctl_flagged_queue flagged = {.queue.ring_order = ring_order, .flags = flags};
+    struct strata_ioctl_queue *request = &flagged.queue;
+    int error = strata_pci_ask(
+        device, flags ? STRATA_IOCTL_OPEN_FLAGGED_QUEUE : STRATA_IOCTL_OPEN_QUEUE, &flagged);
+    if (error != 0) return error == ENOTTY ? EINVAL : error;
+    void *mapping = NULL;
+    error = strata_pci_map(device, &mapping, request->map_bytes, request->map_offset);
+    if (error != 0) {
+        strata_pci_ask(device, STRATA_IOCTL_CLOSE_QUEUE, &request->index);
         return error;
     }
     *queue = (struct strata_fpga_queue){
-        .index = request.index,
+        .index = request->index,
         .ring_order = ring_order,
-        .memory = mapping + STRATA_NIC_PAGE_BYTES,
+        .memory = (char *)mapping + STRATA_NIC_PAGE_BYTES,
         .doorbells = mapping,
     };
     return 0;
@@ -155,21 +164,9 @@ static int open_queue(struct strata_fpga_device *device, uint32_t ring_order, un
 static void close_queue(struct strata_fpga_device *device, struct strata_fpga_queue *queue)
 {
     size_t ring_bytes = (size_t)STRATA_NIC_GRANULE_BYTES << queue->ring_order;
+    if (queue->store_window) munmap(queue->store_window, STRATA_NIC_WINDOW_BYTES);
     munmap(queue->doorbells, (size_t)2 * STRATA_NIC_PAGE_BYTES + ring_bytes);
-    ask(device, STRATA_IOCTL_CLOSE_QUEUE, &queue->index);
-}
-
-/* Doorbell pages are write-combining, so stores to them neither keep their order nor leave the CPU
- * unless they are made to. This pairs with the bus, which keeps order from there on. */
-static void flush_stores(void)
-{
-#if defined(__x86_64__)
-    __asm__ volatile("sfence" ::: "memory");
-#elif defined(__aarch64__)
-    __asm__ volatile("dsb st" ::: "memory");
-#else
-    __atomic_thread_fence(__ATOMIC_SEQ_CST);
-#endif
+    strata_pci_ask(device, STRATA_IOCTL_CLOSE_QUEUE, &queue->index);
 }
 
 static volatile uint64_t *doorbell(const struct strata_fpga_queue *queue, uint32_t offset)
@@ -181,9 +178,9 @@ static void ring(struct strata_fpga_device *device, const struct strata_fpga_que
                  uint32_t offset, uint64_t value)
 {
     (void)device;
-    flush_stores();
+    strata_pci_flush_stores();
     *doorbell(queue, offset) = value;
-    flush_stores();
+    strata_pci_flush_stores();
 }
 
 static void push(struct strata_fpga_device *device, const struct strata_fpga_queue *queue,
@@ -193,17 +190,17 @@ static void push(struct strata_fpga_device *device, const struct strata_fpga_que
     uint64_t words[STRATA_NIC_LINE_BYTES / sizeof(uint64_t)];
     volatile uint64_t *target = doorbell(queue, offset);
     memcpy(words, line, sizeof words);
-    flush_stores();
+    strata_pci_flush_stores();
     for (size_t i = 0; i < STRATA_COUNT(words); i++)
         target[i] = words[i];
-    flush_stores();
+    strata_pci_flush_stores();
 }
 
 static int sleep_on(struct strata_fpga_device *device, const struct strata_fpga_queue *queue,
                     uint32_t completed, uint64_t timeout_ns)
 {
     struct strata_ioctl_sleep request = {queue->index, completed, timeout_ns};
-    return ask(device, STRATA_IOCTL_SLEEP, &request);
+    return strata_pci_ask(device, STRATA_IOCTL_SLEEP, &request);
 }
 
 static const struct strata_fpga_device_ops pci_ops = {
@@ -222,6 +219,12 @@ static const struct strata_fpga_device_ops pci_ops = {
     .ring = ring,
     .push = push,
     .sleep = sleep_on,
+    .survey_memory = strata_pci_survey_memory,
+    .allocate_memory = strata_pci_allocate_memory,
+    .map_memory = strata_pci_map_memory,
+    .open_store_window = strata_pci_open_store_window,
+    .store = strata_pci_store,
+    .groups = &strata_pci_groups,
 };
 
 /* Returns how many cards there are. Unbinding one leaves a gap in the kernel's numbers. */
@@ -243,7 +246,7 @@ static bool describe(struct strata_fpga_device *device, struct strata_reason *wh
 {
     struct strata_fpga_card_info *info = &device->info;
     struct strata_ioctl_info answer = {0};
-    int error = ask(device, STRATA_IOCTL_INFO, &answer);
+    int error = strata_pci_ask(device, STRATA_IOCTL_INFO, &answer);
     if (error != 0)
         return strata_refuse(why, "%s does not answer (%s); see the kernel's log", info->name,
                              strerror(error));
@@ -261,6 +264,12 @@ static bool describe(struct strata_fpga_device *device, struct strata_reason *wh
     info->mtu_order = answer.mtu_order;
     info->tick_cycles = answer.tick_cycles;
     info->give_up_ticks = answer.give_up_ticks;
+    struct strata_ioctl_options more = {0};
+    if (answer.features & STRATA_FEATURE_OPTIONS)
+        strata_pci_ask(device, STRATA_IOCTL_OPTIONS, &more);
+    info->options = more.options;
+    info->network = more.network;
+    memcpy(info->ports, &more.ports, sizeof info->ports);
     return true;
 }
 

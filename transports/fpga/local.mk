@@ -14,7 +14,8 @@ transports_fpga_libfpga_la_SOURCES = \
 	transports/fpga/counters.c transports/fpga/counters.h \
 	transports/fpga/device.h \
 	transports/fpga/device_groups.h \
-	transports/fpga/device_pci.c \
+	transports/fpga/device_pci.c transports/fpga/device_pci.h \
+	transports/fpga/device_pci_options.c \
 	transports/fpga/device_types.h \
 	transports/fpga/failure.c transports/fpga/failure.h \
 	transports/fpga/fpga.c transports/fpga/fpga.h \

@@ -31,11 +31,29 @@ class PciFunction
     GuestMemory memory;
 
   private:
+    // Every BAR must fit below 4 GiB, so there are only four windows.
+    static constexpr uint32_t MEMORY_BYTES = 1 << 20, WINDOW_BYTES = 64 << 20;
+
+    class Cells : public HostMemory
+    {
+      public:
+        bool read(uint64_t address, void *data, size_t length) override;
+        bool write(uint64_t address, const void *data, size_t length) override;
+
+      private:
+        std::vector<uint8_t> bytes_ = std::vector<uint8_t>(MEMORY_BYTES, 0xa5);
+    };
+
+    CardOptions board();
+    void define_bar(unsigned bar, uint32_t bytes);
+    std::optional<uint32_t> offset_in(unsigned bar, uint64_t address) const;
+    uint64_t load(uint32_t offset, unsigned size);
     void define(uint32_t offset, uint32_t value, uint32_t writable);
     void clear_configuration();
     void combine(uint32_t offset, uint64_t value);
 
     World &world_;
+    Cells cells_;
     Card &card_;
     std::array<uint8_t, 256> config_{}, writable_{};
     std::array<uint32_t, 4> vector_{}; // the table's one entry

@@ -148,9 +148,13 @@ static void check_that_it_works(struct job *job)
 static void random_ioctls(void)
 {
     const unsigned long commands[] = {
-        STRATA_IOCTL_INSPECT_QUEUE, STRATA_IOCTL_INSPECT_CHANNEL, STRATA_IOCTL_RESERVE_CHANNELS,
-        STRATA_IOCTL_OPEN_CHANNEL,  STRATA_IOCTL_CLOSE_CHANNEL,   STRATA_IOCTL_REGISTER,
-        STRATA_IOCTL_DEREGISTER,    STRATA_IOCTL_OPEN_QUEUE,      STRATA_IOCTL_CLOSE_QUEUE};
+        STRATA_IOCTL_INSPECT_QUEUE,    STRATA_IOCTL_INSPECT_CHANNEL,
+        STRATA_IOCTL_RESERVE_CHANNELS, STRATA_IOCTL_OPEN_CHANNEL,
+        STRATA_IOCTL_CLOSE_CHANNEL,    STRATA_IOCTL_REGISTER,
+        STRATA_IOCTL_DEREGISTER,       STRATA_IOCTL_OPEN_QUEUE,
+        STRATA_IOCTL_CLOSE_QUEUE,      STRATA_IOCTL_OPEN_FLAGGED_QUEUE,
+        STRATA_IOCTL_ALLOCATE,         STRATA_IOCTL_OPEN_WINDOW,
+        STRATA_IOCTL_OPEN_GROUP,       STRATA_IOCTL_CLOSE_GROUP};
     struct job bystander = start_looped_job(1), job = start_job(2);
     unsigned seed = 1, granted = 0;
     for (int call = 0; call < 1000; call++) {

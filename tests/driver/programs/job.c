@@ -1,5 +1,6 @@
 /* An OpenSHMEM job of puts, gets and atomics on a space of each kind that its arguments name:
- * `default`, `hbm`, or the number of a NUMA node. It prints where each slice lay afterwards. */
+ * `default`, `hbm`, `nic`, or the number of a NUMA node. It prints where each slice lay afterwards.
+ */
 #include "check.h"
 
 #include <numaif.h>
@@ -20,9 +21,12 @@ struct target {
 
 static shmem_space_t create_space(const char *kind)
 {
-    shmem_space_config_t config = {.size = 1 << 20, .alloc_policy = SHMEM_SPACE_POLICY_MANDATORY};
+    shmem_space_config_t config = {.size = sizeof(struct target),
+                                   .alloc_policy = SHMEM_SPACE_POLICY_MANDATORY};
     if (strcmp(kind, "hbm") == 0)
         config.kind = SHMEM_SPACE_KIND_HBM;
+    else if (strcmp(kind, "nic") == 0)
+        config.kind = SHMEM_SPACE_KIND_NIC;
     else if (strcmp(kind, "default") != 0)
         config.numa_domain = SHMEM_SPACE_NUMA_NODE((int)strtol(kind, NULL, 10));
     shmem_space_t space;
@@ -45,6 +49,8 @@ static void move_data(struct target *target, const char *kind)
     for (long i = 0; i < WORDS; i++)
         CHECK(target->words[i] == i * pes + (me + pes - 1) % pes);
 
+    for (long i = 0; i < ADDS; i++)
+        shmem_long_p(&target->words[i], words[i], next);
     shmem_barrier_all();
     shmem_long_get(fetched, target->words, WORDS, next);
     CHECK(memcmp(fetched, words, sizeof words) == 0);
@@ -78,8 +84,8 @@ int main(int count, char **kinds)
         struct target *target = shmem_space_calloc(space, 1, sizeof *target);
         move_data(target, kinds[i]);
         do_atomics(target);
-        int node = node_of(target);
-        CHECK(node_of(&target->words[WORDS - 1]) == node);
+        int node = strcmp(kinds[i], "nic") == 0 ? -1 : node_of(target);
+        CHECK(node < 0 || node_of(&target->words[WORDS - 1]) == node);
         printf("PE %d of user %d: space %s is on node %d\n", shmem_my_pe(), getuid(), kinds[i],
                node);
         shmem_barrier_all();

@@ -33,6 +33,7 @@ def seen_by_core(address, data):
 def request(host, kind, offset, data=None, length=0):
     tlp = Tlp_us()
     tlp.fmt_type = kind
+    tlp.bar_aperture = 23
     address = host.function.bar_addr[0] + offset
     if data is None:
         tlp.set_addr_be(address, length)
