@@ -237,6 +237,7 @@ int strata_region_register(struct strata_file *file, struct strata_ioctl_region 
 int strata_region_deregister(struct strata_file *file, u32 key);
 void strata_regions_free(struct list_head *regions);
 void strata_regions_stop(struct strata_file *file, struct list_head *stopped);
+bool strata_are_rights(u32 rights);
 int strata_region_add_linear(struct strata_file *file, u64 address, u64 size, u32 rights, u32 *key);
 void strata_region_remove_linear(struct strata_file *file, u32 key);
 u64 strata_region_address(struct strata_file *file, unsigned long index, u64 offset);

@@ -144,8 +144,6 @@ static int serve_member(struct strata_file *file, unsigned int command, union re
 		return strata_queue_open(file, &request->flagged.queue, request->flagged.flags);
 	case STRATA_IOCTL_CLOSE_QUEUE:
 		return strata_queue_close(file, request->number);
-	case STRATA_IOCTL_ALLOCATE:
-		return strata_memory_allocate(file, &request->block);
 	case STRATA_IOCTL_OPEN_WINDOW:
 		return strata_window_open(file, &request->window);
 	case STRATA_IOCTL_OPEN_GROUP:
@@ -194,6 +192,8 @@ static int serve(struct strata_file *file, unsigned int command, union request *
 		return strata_channel_open(file, &request->channel);
 	case STRATA_IOCTL_REGISTER:
 		return strata_region_register(file, &request->region);
+	case STRATA_IOCTL_ALLOCATE:
+		return strata_memory_allocate(file, &request->block);
 	case STRATA_IOCTL_DEREGISTER:
 		return strata_region_deregister(file, request->number);
 	case STRATA_IOCTL_SLEEP:

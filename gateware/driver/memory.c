@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* The card's own memory, given out in blocks of zeros that are linear regions. */
 #include <linux/genalloc.h>
-#include <linux/sched.h>
+#include <linux/sched/signal.h>
+#include <linux/sizes.h>
 
 #include "driver.h"
 
@@ -25,23 +26,36 @@ int strata_memory_survey(struct strata_card *card, struct strata_ioctl_survey *s
 	return 0;
 }
 
-static int wipe(struct strata_card *card, u64 address, u64 size)
+static int wipe_piece(struct strata_card *card, u64 address, u64 size)
 {
-	void __iomem *block = ioremap_wc(card->memory_bar + (address - ON_CARD), size);
+	void __iomem *piece = ioremap_wc(card->memory_bar + (address - ON_CARD), size);
 	u64 offset;
 
-	if (!block)
+	if (!piece)
 		return -ENOMEM;
-	for (offset = 0; offset < size; offset += sizeof(u64)) {
-		__raw_writeq(0, block + offset);
-		if (PAGE_ALIGNED(offset))
-			cond_resched();
-	}
-	/* The zeros leave the CPU before the command that opens their region; the bus keeps order.
-	 */
+	for (offset = 0; offset < size; offset += sizeof(u64))
+		__raw_writeq(0, piece + offset);
+	/* The zeros must leave the CPU before the command that opens their region. */
 	wmb();
-	iounmap(block);
+	iounmap(piece);
 	return 0;
+}
+
+/* The lock keeps the BAR there. It is dropped between pieces, for other jobs and for a kill. */
+static int wipe(struct strata_file *file, u64 address, u64 size)
+{
+	u64 done;
+	int err = 0;
+
+	for (done = 0; done < size && !err; done += SZ_256K) {
+		err = fatal_signal_pending(current) ? -EINTR : strata_member_lock(file);
+		if (err)
+			break;
+		err = wipe_piece(file->card, address + done, min_t(u64, size - done, SZ_256K));
+		mutex_unlock(&file->card->lock);
+		cond_resched();
+	}
+	return err;
 }
 
 int strata_memory_allocate(struct strata_file *file, struct strata_ioctl_block *request)
@@ -52,17 +66,19 @@ int strata_memory_allocate(struct strata_file *file, struct strata_ioctl_block *
 
 	if (!card->memory)
 		return -EOPNOTSUPP;
-	if (!request->size || !PAGE_ALIGNED(request->size))
+	if (!request->size || !PAGE_ALIGNED(request->size) || !strata_are_rights(request->rights))
 		return -EINVAL;
 	if (request->size > gen_pool_size(card->memory))
 		return -EDQUOT;
 	address = gen_pool_alloc(card->memory, request->size);
 	if (!address)
 		return -EDQUOT;
-	err = wipe(card, address, request->size);
-	if (!err)
+	err = wipe(file, address, request->size) ?: strata_member_lock(file);
+	if (!err) {
 		err = strata_region_add_linear(file, address, request->size, request->rights,
 					       &request->key);
+		mutex_unlock(&card->lock);
+	}
 	if (err)
 		gen_pool_free(card->memory, address, request->size);
 	return err;

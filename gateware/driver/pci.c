@@ -93,7 +93,8 @@ static int claim_device(struct strata_card *card)
 		return err;
 
 	dma_set_max_seg_size(&pci->dev, UINT_MAX);
-	return dma_set_mask_and_coherent(&pci->dev, DMA_BIT_MASK(64));
+	/* Higher bits select the card's own memories, and an IOMMU hands out the top first. */
+	return dma_set_mask_and_coherent(&pci->dev, DMA_BIT_MASK(STRATA_NIC_APPLICATION_BIT));
 }
 
 static int add_device_file(struct strata_card *card)

@@ -169,6 +169,11 @@ static int install(struct strata_region *region, struct strata_ioctl_region *req
 	return 0;
 }
 
+bool strata_are_rights(u32 rights)
+{
+	return rights && !(rights & ~ALL_RIGHTS);
+}
+
 int strata_region_add_linear(struct strata_file *file, u64 address, u64 size, u32 rights, u32 *key)
 {
 	struct strata_nic_region_config config = {
@@ -176,8 +181,6 @@ int strata_region_add_linear(struct strata_file *file, u64 address, u64 size, u3
 	struct strata_region *region;
 	int err;
 
-	if (!rights || (rights & ~ALL_RIGHTS))
-		return -EINVAL;
 	region = kzalloc(sizeof(*region), GFP_KERNEL_ACCOUNT);
 	if (!region)
 		return -ENOMEM;
@@ -217,7 +220,7 @@ int strata_region_register(struct strata_file *file, struct strata_ioctl_region 
 	unsigned long pages;
 	int err;
 
-	if (!request->size || !request->rights || (request->rights & ~ALL_RIGHTS))
+	if (!request->size || !strata_are_rights(request->rights))
 		return -EINVAL;
 	if (!access_ok(u64_to_user_ptr(request->base), request->size) || request->size > TASK_SIZE)
 		return -EFAULT;

@@ -88,7 +88,8 @@ foreach folder {rtl card shell boards/common boards/alveo_u50} {
     close $list
 }
 
-synth_design -top u50_top -part $part
+# Every option but TWO_PORTS: the board has one cage.
+synth_design -top u50_top -part $part -verilog_define NIC_OPTIONS=479
 source $board/pins.tcl
 source $board/timing.tcl
 
