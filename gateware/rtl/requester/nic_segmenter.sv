@@ -212,7 +212,9 @@ module nic_segmenter
     };
     packet.request.receipt = completes && !is_inline ? head_q.detail : '0;
     packet.request.uses_memory = is_itself && (is_put_q || is_get_q);
-    packet.request.length = is_inline ? length_t'(head_q.detail) : chunk;
+    // The rate of a congested channel is charged for this.
+    packet.request.length = !is_itself ? '0 : is_inline ? length_t'(head_q.detail) :
+        is_put_q || is_get_q || is_small ? chunk : '0;
     packet.request.key = head_q.key;
     packet.request.address = head_q.address;
     packet.request.body = descriptor_q.words[511:128];

@@ -69,6 +69,7 @@ package nic_responder_pkg;
     psn_t                  expected_psn;
     logic [23:0]           message;
     logic                  gap_reported;
+    logic [2:0]            early_marks;      // in a row, up to 7
     logic [ReplayBits-1:0] replay_index;
     logic [ReplayBits:0]   replay_count;
     logic [31:0]           write_remaining;  // of a write of several packets, or 0

@@ -4,7 +4,8 @@
 // gap.
 //
 // Only the last part of a request uses up its PSN and is answered. An order mark whose twin is not
-// far enough counts as a gap, so that it comes again. An unreliable write stands outside all this.
+// far enough counts as a gap, so that it comes again. After seven times it is left to the peer's
+// timer, or a dead twin would keep it resending. An unreliable write stands outside all this.
 module nic_sequencer
   import nic_abi_pkg::*;
   import nic_options_pkg::*;
@@ -133,7 +134,7 @@ module nic_sequencer
   address_t address;
   logic [31:0] key;
   logic is_expected, is_duplicate, is_read, is_valid, fits_message, executes, leaves_message_open;
-  logic looks, is_early, has_twin_q, twin_reached_q;
+  logic looks, is_early, is_tired, has_twin_q, twin_reached_q;
   psn_t twin_ahead;
 
   assign ahead = packet_q.psn - state.expected_psn;
@@ -148,6 +149,7 @@ module nic_sequencer
   assign looks = is_mark_q && more_q;
   assign twin_ahead = state.expected_psn - psn_t'(swap64(packet_q.extension.address));
   assign is_early = is_mark_q && is_expected && is_valid && !twin_reached_q;
+  assign is_tired = state.early_marks == '1;
   assign fits_message = !continues_q ? state.write_remaining == '0 :
       leaves_message_open ? state.write_remaining > 32'(packet_q.payload_bytes) :
       state.write_remaining == 32'(packet_q.payload_bytes) && packet_q.payload_bytes != '0;
@@ -159,8 +161,10 @@ module nic_sequencer
   always_comb begin
     state_d = state;
     if (is_early || (!is_expected && !is_duplicate)) state_d.gap_reported = 1'b1;
+    if (is_early && !is_tired) state_d.early_marks = state.early_marks + 1'b1;
     if (executes) begin
       state_d.gap_reported = 1'b0;
+      state_d.early_marks = '0;
       state_d.expected_psn = packet_q.psn + more_psns_q + 1'b1;
       state_d.message = state.message + 24'(!leaves_message_open);
       state_d.write_remaining = !leaves_message_open ? '0 :
@@ -179,7 +183,7 @@ module nic_sequencer
   claim_t claim_q;
   psn_t expected_q;
   logic known_q, executes_q, was_expected_q, was_valid_q, reads_q, atomic_q, gap_reported_q;
-  logic was_mark_q, was_early_q, was_unreliable_q;
+  logic was_mark_q, was_early_q, was_tired_q, was_unreliable_q;
 
   assign out_ready = !valid_o || ready_i;
 
@@ -190,9 +194,9 @@ module nic_sequencer
         has_twin_q <= peer.open && peer.ip == packet_q.source_ip && membership.twin;
         twin_reached_q <= !twin_ahead[23];
       end
-      
       was_mark_q <= is_mark_q;
       was_early_q <= is_early;
+      was_tired_q <= is_tired;
       was_unreliable_q <= is_unreliable_q;
       known_q <= is_known && !looks;
       executes_q <= executes;
@@ -241,7 +245,7 @@ module nic_sequencer
     action_o = action_q;
     if (!known_q) action_o.kind = ActDrop;
     else if (was_unreliable_q) action_o.kind = was_valid_q ? ActWrite : ActMute;
-    else if (was_early_q) action_o.kind = ActGap;
+    else if (was_early_q) action_o.kind = was_tired_q ? ActMute : ActGap;
     else if (executes_q && was_mark_q) action_o.kind = ActAck;
     else if (executes_q) action_o.kind = reads_q ? ActRead : atomic_q ? ActAtomic : ActWrite;
     else if (was_expected_q) action_o.kind = ActRefuse;

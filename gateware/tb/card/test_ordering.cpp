@@ -224,6 +224,18 @@ CARD_TEST(order_marks_go_only_when_the_twin_is_busy)
     EXPECT(paths.far.counter(STRATA_NIC_COUNTER_EARLY_MARKS) > 0);
 }
 
+CARD_TEST(order_a_silent_twin_draws_few_resends)
+{
+    Paths paths(rig, ROT);
+    paths.queue->write(on(paths.slow, paths.put_word(FIRST)));
+    paths.queue->write(on(paths.fast, paths.put(SECOND, 0, 9000)));
+    for (unsigned i = 0; i < 3; i++)
+        paths.run_a_while();
+    EXPECT(paths.far.counter(STRATA_NIC_COUNTER_EARLY_MARKS) > 7);
+    EXPECT_EQ(paths.near.counter(STRATA_NIC_COUNTER_NAKS_RECEIVED), 7);
+    paths.release();
+}
+
 CARD_TEST(order_target_stops_at_a_failed_twin)
 {
     Paths paths(rig, ROT);

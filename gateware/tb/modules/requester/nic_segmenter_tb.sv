@@ -164,7 +164,9 @@ module nic_segmenter_tb
     packet.request.effect.in_order = service.issue_order && packet.request.effect.completes != '0;
     is_first = 1'b0;
     care.request.body = 384'(lanes_in(0, body_bytes, 0));
-    if (!(packet.request.opcode inside {WriteOnly, ReadRequest})) care.request.length = '0;
+    if (!(packet.request.opcode inside {WriteOnly, UnreliableWrite, ReadRequest})) begin
+      packet.request.length = '0;
+    end
     if (packet.unreliable) packet.request.opcode = 8'h2a;
     if (claim.right != '0) claim_care = '1;
     want(packet, care, claim, claim_care);

@@ -59,7 +59,8 @@ module nic_sequencer_tb
     {action.kind, action.silent} = {kind, more || packet.opcode == 8'h2a};
     {care.kind, care.silent} = '1;
     if (kind == ActAtomic) begin
-      {action.is_put, action.atomic, action.operand} = {1'b1, AtomicSwap, packet.extension.expected};
+      {action.is_put, action.atomic} = {1'b1, AtomicSwap};
+      action.operand = packet.extension.expected;
       {care.is_put, care.fetching, care.is_32, care.atomic, care.operand} = '1;
     end
     u_in.put({more, packet});
@@ -78,24 +79,32 @@ module nic_sequencer_tb
     int way = pick(0, 2);
     incoming_t packet = on_a_twin(way == 0 ? 8'h2a : way == 1 ? 8'he0 : 8'he1), look;
     channel_t channel = channel_t'(packet.qp);
-    int short_by = pick(-2, 2);
+    int short_by = pick(-2, 2), early = short_by > 0 ? pick(0, 9) : 0;
     if (connections[channel].unwritten.length != 0) return;
     if (way == 0) begin
       packet.psn = psn_t'($urandom);
       {packet.payload_bytes, packet.extension.operand[31:24]} = {13'd8, 8'd8};
       add_part(packet, 1'b0, ActWrite, RightRemoteWrite);
     end else if (way == 1) begin
-      packet.extension.address = reversed(64'(psn_t'(connections[channel^1].expected + psn_t'(short_by))));
+      psn_t awaited = connections[channel^1].expected + psn_t'(short_by);
+      packet.extension.address = reversed(64'(awaited));
       look = packet;
       look.qp ^= 24'd1;
+      for (int i = 0; i < early; i++) begin
+        add_part(look, 1'b1, ActDrop, '0);
+        add_part(packet, 1'b0, i < 7 ? ActGap : ActMute, '0);
+        count(CounterEarlyMarks);
+      end
+      if (short_by > 0) packet.extension.address = reversed(64'(connections[channel^1].expected));
+      look.extension = packet.extension;
       add_part(look, 1'b1, ActDrop, '0);
-      add_part(packet, 1'b0, short_by > 0 ? ActGap : ActAck, '0);
-      count(CounterEarlyMarks, short_by > 0);
-      if (short_by > 0) connections[channel].knows_of_gap = 1'b1;
-      else advance(channel);
+      add_part(packet, 1'b0, ActAck, '0);
+      advance(channel);
     end else begin
       packet.extension.operand[31:24] = 8'(pick(1, 4));
-      for (int left = pick(1, 4); left > 0; left--) add_part(packet, left > 1, ActAtomic, RightRemoteWrite);
+      for (int left = pick(1, 4); left > 0; left--) begin
+        add_part(packet, left > 1, ActAtomic, RightRemoteWrite);
+      end
       advance(channel);
     end
   endfunction
