@@ -11,23 +11,6 @@ from netlist import Netlist, Use
 ROOT = Path(__file__).resolve().parents[2]
 CORE = "nic_core"
 ALL_OPTIONS = 511
-# Each top's folders in gateware, whose sources.f are read in this order.
-TOPS = {
-    CORE: ["rtl"],
-    "nic_plain_port": ["rtl", "card"],
-    "nic_address_switch": ["rtl", "card"],
-    "nic_ports": ["rtl", "card"],
-    "nic_steering": ["rtl"],
-    "nic_notifier": ["rtl"],
-    "nic_receive_merge": ["rtl"],
-    "nic_load_store": ["rtl", "card"],
-    "nic_collectives": ["rtl", "card"],
-    "nic_template": ["rtl", "card"],
-    "nic_platform": ["rtl", "card"],
-    "pcie_shell": ["rtl", "shell"],
-    "mac_tx": ["rtl", "shell"],
-    "mac_rx": ["rtl", "shell"],
-}
 
 # Wide multiplexers and DSPs are off, since they would hide logic from both counts. The mapper
 # minimises delay and then spends any slack on area; a long wire delay makes that delay the levels.
@@ -41,9 +24,17 @@ synth_xilinx -family xcup -top {top} -flatten -noiopad -noclkbuf -nowidelut -nod
 """
 
 
+def folders_for(top: str) -> list[str]:
+    """The folders in gateware whose sources.f hold a module and all that it uses, in order."""
+    for folder in ("rtl", "card", "shell"):
+        if f"/{top}.sv" in (ROOT / "gateware" / folder / "sources.f").read_text():
+            return ["rtl"] if folder == "rtl" else ["rtl", folder]
+    sys.exit(f"no module is called {top}; name one of those in gateware/rtl, card or shell")
+
+
 def synthesise(yosys: Path, folder: Path, top: str = CORE, options: int = ALL_OPTIONS) -> Netlist:
     """Takes minutes, so the result is kept for as long as nothing that made it has changed."""
-    lists = [f"gateware/{name}/sources.f" for name in TOPS[top]]
+    lists = [f"gateware/{name}/sources.f" for name in folders_for(top)]
     script = SCRIPT.format(lists=" ".join(f"-f {name}" for name in lists), top=top, options=options)
     made_from = hashlib.sha256(script.encode() + subprocess.check_output([yosys, "-V"]))
     for name in lists:
@@ -93,9 +84,7 @@ def main() -> None:
     parser.add_argument("--yosys", type=Path, default=ROOT / "build/yosys/bin/yosys")
     parser.add_argument("--depth", type=int, default=2, help="of the instances that are blocks")
     parser.add_argument("--paths", action="store_true", help="show each block's deepest path")
-    parser.add_argument(
-        "--top", nargs="+", choices=TOPS, default=[CORE], help="several get one row each"
-    )
+    parser.add_argument("--top", nargs="+", default=[CORE], help="modules; several get a row each")
     parser.add_argument("--options", type=int, default=ALL_OPTIONS, help="the sum of those to keep")
     arguments = parser.parse_args()
     folder = ROOT / "build/synthesis"

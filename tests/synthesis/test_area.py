@@ -1,4 +1,4 @@
-"""Holds the synthesised core to its limits of area and depth."""
+"""Holds the synthesised core, without its options, to its limits of area and depth."""
 
 import re
 import sys
@@ -16,7 +16,7 @@ YOSYS = SOURCE / "build/yosys/bin/yosys"
 
 @pytest.fixture(scope="module")
 def core():
-    return synthesise(YOSYS, SOURCE / "build/synthesis")
+    return synthesise(YOSYS, SOURCE / "build/synthesis", options=0)
 
 
 @pytest.fixture(scope="module")
