@@ -38,7 +38,9 @@ module nic_state_table
     if (set_i || write_i) entries[write_index] <= setup_i.valid ? set_entry_i : write_entry_i;
     read_q <= entries[read_index];
     if (write_i) written_q <= write_entry_i;
-    bypass_q <= write_i && (load_i ? write_index_i == index_i : write_index_i == index_q);
+    // With `?:`, synthesis would share one comparison and put it behind `load_i`, which comes late.
+    bypass_q <= write_i &&
+        ((load_i && write_index_i == index_i) || (!load_i && write_index_i == index_q));
   end
 
   logic unused;
