@@ -100,7 +100,8 @@ module nic_plain_port_tb;
 
   always @(posedge clk_i) if (!rst_i) begin
     check(!tx_held || tx_valid_o && tx_o == tx_before, "a beat holds still");
-    check(!tx_valid_o || !tx_ready_i || tx_is_plain_o != core_tx_ready_o, "it says whose beat it is");
+    check(!tx_valid_o || !tx_ready_i || tx_is_plain_o != core_tx_ready_o,
+          "it says whose beat it is");
     tx_held <= tx_valid_o && !tx_ready_i;
     tx_before <= tx_o;
     tx_ready_i <= goes();

@@ -1,7 +1,7 @@
 // Joins the core's register and DMA ports to the UltraScale+ integrated block for PCI Express, on
 // the block's 250 MHz user clock. docs/card-board.md says how the block must be set up.
 //
-//   registers:    CQ -> completer -> core, msix or apertures;  completer -> CC, once a fence has passed
+//   registers:    CQ -> completer -> core, msix or apertures;  completer -> CC, after a fence
 //   writes:       core -> dma_queue -> rq_packer -> RQ
 //   reads:        core -> dma_queue -> read_issuer -> rq_packer -> RQ
 //   completions:  RC -> rc_parser -> tags -> core

@@ -1,8 +1,8 @@
 // What Verilator compiles: the card, with its structs taken apart into ports that C++ can name.
 //
-// The inputs pass through a register, so a rising edge ends the card's previous cycle and begins one
-// with the new inputs. That adds no delay, and lets Verilator settle the logic once a cycle, where
-// it would otherwise do so at each change of the clock as well.
+// The inputs pass through a register, so a rising edge ends the card's previous cycle and begins
+// one with the new inputs. That adds no delay, and lets Verilator settle the logic once a cycle,
+// where it would otherwise do so at each change of the clock as well.
 module nic_sim_top
   import nic_port_pkg::*;
   import nic_memory_pkg::*;

@@ -1,5 +1,5 @@
-// The card as a board with one Ethernet port holds it: with a clock that counts, memory on the chip,
-// and the PCIe shell's three BARs. Nothing uses its AXI port for loads and stores.
+// The card as a board with one Ethernet port holds it: with a clock that counts, memory on the
+// chip, and the PCIe shell's three BARs. Nothing uses its AXI port for loads and stores.
 module board_card
   import nic_port_pkg::*;
   import nic_memory_pkg::*;

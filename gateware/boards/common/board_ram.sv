@@ -42,7 +42,9 @@ module board_ram
   end
 
   always_ff @(posedge clk_i) begin
-    if (!writing_q) {writing_q, write_line_q} <= {memory_i.aw_valid, memory_i.aw.address[Order-1:6]};
+    if (!writing_q) begin
+      {writing_q, write_line_q} <= {memory_i.aw_valid, memory_i.aw.address[Order-1:6]};
+    end
     if (memory_i.b_ready) responding_q <= 1'b0;
     if (writes) begin
       write_line_q <= write_line_q + 1'b1;

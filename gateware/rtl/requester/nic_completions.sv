@@ -302,7 +302,8 @@ module nic_completions
           last: !sends_line,
           tag: '0,
           length: 10'(notice.has_line ? LineBytes + GranuleBytes : GranuleBytes),
-          address: {notice.granule[59:4], notice.granule[3:0] - {1'b0, notice.has_line, 2'd0}, 4'h0},
+          address: {notice.granule[59:4], notice.granule[3:0] - {1'b0, notice.has_line, 2'd0},
+              4'h0},
           data: sends_line ? line_i : {4{notice.data}}
       };
 

@@ -1,5 +1,5 @@
-// Turns the direct port's requests into packets for the sender, ahead of those of queues. It adds no
-// cycle: the sender copies a request where it lies, and the port is told a cycle later.
+// Turns the direct port's requests into packets for the sender, ahead of those of queues. It adds
+// no cycle: the sender copies a request where it lies, and the port is told a cycle later.
 module nic_direct_requests
   import nic_abi_pkg::*;
   import nic_port_pkg::*;

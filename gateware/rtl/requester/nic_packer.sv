@@ -1,5 +1,5 @@
-// Merges neighbouring 8-byte puts of one turn into packets of up to PackedWrites, which then cost one
-// frame, one PSN and one slot. A put waits only for the next packet of its own turn, which is
+// Merges neighbouring 8-byte puts of one turn into packets of up to PackedWrites, which then cost
+// one frame, one PSN and one slot. A put waits only for the next packet of its own turn, which is
 // already on its way, so nothing is held back in the hope of more.
 module nic_packer
   import nic_abi_pkg::*;

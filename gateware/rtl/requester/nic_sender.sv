@@ -2,8 +2,9 @@
 // every turn ended. The first packet that is in error stops its queue, and uses no PSN.
 //
 // A packet that finds its channel full waits a little. Then its queue is parked and the rest of the
-// turn dropped, so that a slow or dead peer holds up only the queues that talk to it. So is a packet
-// that must wait for its order or its rate. One from the direct port gets a verdict at once instead.
+// turn dropped, so that a slow or dead peer holds up only the queues that talk to it. So is a
+// packet that must wait for its order or its rate. One from the direct port gets a verdict at once
+// instead.
 module nic_sender
   import nic_abi_pkg::*;
   import nic_options_pkg::*;

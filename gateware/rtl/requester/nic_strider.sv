@@ -1,6 +1,6 @@
-// Gather and scatter: turns a strided descriptor into a plain put or get for each block, one in each
-// cycle, and passes other descriptors on. After BlocksPerTurn it ends the turn and drops the rest.
-// A later turn finds its block's addresses again by multiplying, a bit in each cycle.
+// Gather and scatter: turns a strided descriptor into a plain put or get for each block, one in
+// each cycle, and passes other descriptors on. After BlocksPerTurn it ends the turn and drops the
+// rest. A later turn finds its block's addresses again by multiplying, a bit in each cycle.
 module nic_strider
   import nic_abi_pkg::*;
   import nic_pkg::*;

@@ -1,5 +1,5 @@
-// Says when there is progress on something that a parked queue awaits. A few bits of its number stand
-// for each such thing, so a wake may be in vain, and one wake forgets them all.
+// Says when there is progress on something that a parked queue awaits. A few bits of its number
+// stand for each such thing, so a wake may be in vain, and one wake forgets them all.
 //
 // Progress is judged two cycles late: a freed slot takes that long to show, and a queue may have
 // parked meanwhile.

@@ -85,7 +85,8 @@ module nic_committer
   assign is_heard = action.kind != ActDrop;
   assign is_dead = refused.refusal != RefusalNone;
   assign accesses = action.kind inside {ActWrite, ActAtomic};
-  assign refuses = !is_dead && (action.kind == ActRefuse || (accesses && fault_q && !action.duplicate));
+  assign refuses = !is_dead &&
+      (action.kind == ActRefuse || (accesses && fault_q && !action.duplicate));
   assign executes = !is_dead && accesses && !fault_q;
   assign refusing = '{refusal: accesses ? RefusalOperation : action.refusal, psn: action.psn};
 

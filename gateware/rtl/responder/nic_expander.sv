@@ -41,7 +41,8 @@ module nic_expander
   end
 
   assign more_o = is_mark ? part_q == '0 :
-      is_packed && (count[2] ? part_q != 2'd3 : {count[1:0], part_q} inside {4'b10_00, 4'b11_00, 4'b11_01});
+      is_packed && (count[2] ? part_q != 2'd3 :
+          {count[1:0], part_q} inside {4'b10_00, 4'b11_00, 4'b11_01});
   assign ready_o = ready_i && !more_o;
 
   always_ff @(posedge clk_i) begin

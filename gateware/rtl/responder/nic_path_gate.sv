@@ -1,5 +1,6 @@
 // Host memory, card memory and the application are separate paths, and a write on one could pass an
-// earlier write on another. So a write that changes path waits here until all before it are visible.
+// earlier write on another. So a write that changes path waits here until all before it are
+// visible.
 module nic_path_gate
   import nic_abi_pkg::*;
   import nic_pkg::*;

@@ -1,5 +1,6 @@
 // Accesses through tables of every page size, near each other so that they hit, or a cache's reach
-// apart so that they evict each other, and some of linear regions. The tables change between rounds.
+// apart so that they evict each other, and some of linear regions. The tables change between
+// rounds.
 module nic_translator_tb
   import nic_port_pkg::*;
   import nic_pkg::*;
@@ -54,7 +55,8 @@ module nic_translator_tb
     left = int'(access.length);
     for (int piece = 0; piece == 0 || left > 0; piece++) begin
       place_t place = access.skip ? {1'b0, address} : !is_linear ?
-          translate(access.mapping, address) : {1'b0, 64 * 64'(access.mapping.page_table) + address};
+          translate(access.mapping, address) :
+              {1'b0, 64 * 64'(access.mapping.page_table) + address};
       int room = 4096 - int'(address[11:0]), length = left < room ? left : room;
       piece_t care = '1;
       if (access.skip || place.fault) care.address = 64'hfff;

@@ -84,8 +84,10 @@ module nic_completions_tb
 
   function automatic void add_in_any_order(outcome_t outcome);
     int length = pick(1, 6), first = pick(0, length - 1);
-    {outcome.retires, outcome.epoch, outcome.receipt} = {1'b1, queues[InOrderQueue].record.epoch, 8'd0};
-    {outcome.effect.owner, outcome.effect.completes, outcome.effect.in_order} = {ForQueue, 3'd1, 1'b1};
+    {outcome.retires, outcome.epoch, outcome.receipt} =
+        {1'b1, queues[InOrderQueue].record.epoch, 8'd0};
+    {outcome.effect.owner, outcome.effect.completes, outcome.effect.in_order} =
+        {ForQueue, 3'd1, 1'b1};
     for (int i = 0; i < length; i++) begin
       outcome.effect.place = queues[InOrderQueue].next_place + 5'((first + i) % length);
       u_outcomes.put(outcome);

@@ -66,7 +66,8 @@ module nic_order_gate_tb
     tally_t tally = begun[id];
     logic is_full = request.effect.in_order &&
         6'(tally.descriptors - finished[id].descriptors) == 6'(IssueOrderWindow);
-    check(waits_o == (is_full || (packet_i.awaits_ordered && tally.ordered != finished[id].ordered) ||
+    check(waits_o == (is_full ||
+          (packet_i.awaits_ordered && tally.ordered != finished[id].ordered) ||
                       (packet_i.awaits_answers && tally.answered != finished[id].answered)),
           "a packet waits exactly for what it awaits");
     check(effect_o == {request.effect[$bits(effect_t)-1:5], tally.descriptors[4:0]},
@@ -99,7 +100,9 @@ module nic_order_gate_tb
       if (wake_o) parked = '0;
       if (acts) judge();
       if (finished_valid_i) finished[2'(finished_queue_i)] = finished_i;
-      if (u_finished.items.size() < 2 && one_in(round % 2 == 0 ? 1 : 6)) finish_some(pick(0, Busy - 1));
+      if (u_finished.items.size() < 2 && one_in(round % 2 == 0 ? 1 : 6)) begin
+        finish_some(pick(0, Busy - 1));
+      end
       unfinished = 0;
       for (int i = 0; i < Busy; i++) unfinished += int'(finished[i] != begun[i]);
     end

@@ -1,5 +1,5 @@
-// Turns in which most packets are small puts, and some differ from their neighbour in one thing that
-// must keep them apart. Runs are merged four at a time, and only for channels that allow it.
+// Turns in which most packets are small puts, and some differ from their neighbour in one thing
+// that must keep them apart. Runs are merged four at a time, and only for channels that allow it.
 module nic_packer_tb
   import nic_abi_pkg::*;
   import nic_wire_pkg::*;
@@ -27,9 +27,12 @@ module nic_packer_tb
     packet.packable = !one_in(10);
     packet.channel = one_in(12) ? 16'(pick(0, PlainChannel)) : previous.channel;
     packet.request.key = previous.request.key ^ 32'(one_in(20)) << pick(0, 31);
-    packet.request.address[63:32] = previous.request.address[63:32] ^ 32'(one_in(20)) << pick(0, 31);
+    packet.request.address[63:32] =
+        previous.request.address[63:32] ^ 32'(one_in(20)) << pick(0, 31);
     packet.request.effect.holds_back = previous.request.effect.holds_back ^ one_in(20);
-    if (packet.packable) {packet.request.opcode, packet.request.effect.completes} = {WriteOnly, 3'd1};
+    if (packet.packable) begin
+      {packet.request.opcode, packet.request.effect.completes} = {WriteOnly, 3'd1};
+    end
     return packet;
   endfunction
 

@@ -83,7 +83,8 @@ module nic_scheduler_tb
           int'(turn.queue_id) < ClosedQueue,
           "only a queue that can run gets a turn");
     check(turn.epoch == queue.record.epoch && turn.domain == queue.record.domain &&
-          turn.service == queue.record.flags[2:0], "a turn names its queue's epoch, domain and flags");
+          turn.service == queue.record.flags[2:0],
+              "a turn names its queue's epoch, domain and flags");
     check(offered > 0 && offered <= int'(position_t'(queue.written - queue.next.position)),
           "a turn offers what was written");
     queues[turn.queue_id].running = 1'b1;
@@ -161,7 +162,9 @@ module nic_scheduler_tb
       for (int i = 0; i < UsedQueues; i++) begin
         unfinished += int'(has_work(queues[i]) && !(queues[i].parked && round % 4 == 0));
       end
-      if (unfinished != 0 && round % 4 != 0 && one_in(100)) u_reports.put('{wake: 1'b1, default: '0});
+      if (unfinished != 0 && round % 4 != 0 && one_in(100)) begin
+        u_reports.put('{wake: 1'b1, default: '0});
+      end
       check(!was_still || !(grant_valid_o || push_valid_o), "nothing starts once paused and quiet");
       was_still = pause_i && quiet_o;
     end

@@ -77,7 +77,8 @@ module nic_segmenter_tb
   function automatic words_t spoilt(words_t words);
     logic either = one_in(2);
     if (words.head.op inside {OpPutSignal, OpPutInlineSignal} && !one_in(3)) begin
-      if (either) words.signal.op = one_in(2) ? 8'(pick(0, 6)) : words.signal.op + 8'(32 * pick(1, 7));
+      if (either) words.signal.op = one_in(2) ? 8'(pick(0, 6)) :
+          words.signal.op + 8'(32 * pick(1, 7));
       else if (one_in(3)) words.signal.channel++;
       else words.signal = spoilt_atomic(words.signal);
       return words;
@@ -104,11 +105,15 @@ module nic_segmenter_tb
     packet_t packet = '0;
     {packet.pushed, packet.ends_turn} = {descriptor.turn.pushed, descriptor.ends_turn};
     packet.after.position = descriptor.start.position + position_t'(descriptor.granules);
-    if (descriptor.continues) packet.after = {descriptor.start.position, descriptor.start.block + 1'b1, 32'd0};
+    if (descriptor.continues) begin
+      packet.after = {descriptor.start.position, descriptor.start.block + 1'b1, 32'd0};
+    end
     packet.channel = head.channel;
     packet.request.queue_id = descriptor.turn.queue_id;
     {packet.request.epoch, packet.request.domain} = {descriptor.turn.epoch, descriptor.turn.domain};
-    if (!descriptor.continues) {packet.request.effect.completes, packet.request.receipt} = {3'd1, head.detail};
+    if (!descriptor.continues) begin
+      {packet.request.effect.completes, packet.request.receipt} = {3'd1, head.detail};
+    end
     {packet.request.key, packet.request.address} = {head.key, head.address};
     return packet;
   endfunction
@@ -241,7 +246,8 @@ module nic_segmenter_tb
     {service, place} = {turn.service, descriptor.start};
     is_first = place.block == '0 && place.progress == '0;
     is_spoilt |= tags[6:5] == '1 || (8'(service.mode) == QueueUnreliable &&
-        !(words.head.op inside {OpNop, OpPutInline} || {words.head.op, words.head.detail} == {OpPut, 8'd0}));
+        !(words.head.op inside {OpNop, OpPutInline} ||
+            {words.head.op, words.head.detail} == {OpPut, 8'd0}));
     u_in.put(descriptor);
     if (turn_is_over) return;
     packet = last_packet(descriptor, words.head);

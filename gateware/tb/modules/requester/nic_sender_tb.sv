@@ -149,7 +149,8 @@ module nic_sender_tb
     int place = numbered_o.request.key;
     packet_t packet = packets[place];
     credit_t cost = credit_t'(credits_for(packet.request));
-    check(place > latest_sent && (place >= reported || packet.direct),  "packets go once, in order");
+    check(place > latest_sent && (place >= reported || packet.direct),
+          "packets go once, in order");
     check(!packet.empty && packet.error == ErrorNone, "only good packets go");
     if (packet.request.opcode == 8'he0) begin
       check(twin_was_busy, "a mark goes only if the twin had something outstanding");
@@ -160,7 +161,8 @@ module nic_sender_tb
     packet.request.effect.place = numbered_o.request.effect.place;
     check(numbered_o == {channel_t'(packet.channel), sent[channel].next_psn, packet.request},
           "a packet gets its channel's next PSN");
-    check(room_i && !paced_i && numbers_o == !packet.unreliable, "a packet needs room and its rate");
+    check(room_i && !paced_i && numbers_o == !packet.unreliable,
+          "a packet needs room and its rate");
     if (numbers_o) begin
       costs[{channel, numbered_o.psn[WindowBits-1:0]}] = cost;
       sent[channel] = {numbered_o.psn + 1'b1, sent[channel].spent + cost};
@@ -207,10 +209,12 @@ module nic_sender_tb
           "reports follow the turns");
     while (!is_over) begin
       packet = next_of_turn();
-      unreliable += int'(was_sent[reported] && packet.unreliable && packet.request.effect.completes != '0);
+      unreliable += int'(was_sent[reported] && packet.unreliable &&
+          packet.request.effect.completes != '0);
       if (halted) begin
         check(!was_sent[reported], "the rest of a turn that ended early is dropped");
-      end else if (packet.error == ErrorNone && (packet.empty || was_sent[reported] || was_void[reported])) begin
+      end else if (packet.error == ErrorNone &&
+          (packet.empty || was_sent[reported] || was_void[reported])) begin
         {moved, resume} = {1'b1, packet.after};
       end else begin
         {halted, error, parks} = {1'b1, packet.error, packet.error == ErrorNone};
@@ -264,7 +268,9 @@ module nic_sender_tb
         end
       end
       check(overdue < 8 * UsedChannels, "room on a channel wakes the queues parked on it");
-      if (round % 5 == 4 && one_in(paced_i ? 20 : 60) || paced_i && unsent == 0) paced_i <= !paced_i;
+      if (round % 5 == 4 && one_in(paced_i ? 20 : 60) || paced_i && unsent == 0) begin
+        paced_i <= !paced_i;
+      end
       wake_i <= paced_i && one_in(10);
       drained_i <= one_in(4);
       was_paced |= paced_i;
@@ -277,7 +283,8 @@ module nic_sender_tb
         voids += int'(!twin_was_busy);
       end
       if (looks_up_o) begin
-        check(next_channel_o == channel_t'(packet_i.channel ^ 16'(packet_i.notes_twin)), "it looks up");
+        check(next_channel_o == channel_t'(packet_i.channel ^ 16'(packet_i.notes_twin)),
+              "it looks up");
       end
       if (verdict_valid_o) take_verdict();
       if (sends_o) take_packet();
@@ -295,10 +302,13 @@ module nic_sender_tb
       if (cycle > frozen_until && u_acks.items.size() < 2) retire_on(channel_t'(pick(0, 3)));
       unfinished = outstanding;
     end
-    if (settled) check(reported == packets.size() && parked_on == '0, "turns are reported and woken");
+    if (settled) begin
+      check(reported == packets.size() && parked_on == '0, "turns are reported and woken");
+    end
     if (settled) check(directs.size() == 0 && stores_lost == 0, "direct packets are answered");
     if (settled && round == 10) begin
-      check(marks > 5 && voids > 5 && verdicts_seen[0] > 5 && verdicts_seen[1] > 5, "all kinds are seen");
+      check(marks > 5 && voids > 5 && verdicts_seen[0] > 5 && verdicts_seen[1] > 5,
+            "all kinds are seen");
       check(parkings > 5 && $countones(errors_seen) == 6, "turns end in every way");
     end
   end

@@ -51,7 +51,8 @@ module nic_strider_tb
     int start = is_first && one_in(2) ? pick(0, (1 << pick(1, 24)) - 2) : 0;
     logic strides = one_in(2);
     words.head.op[4:0] = 5'(strides ? pick(8, 9) : pick(0, 7));
-    words.strides.blocks = one_in(20) ? (1 << 24) + pick(0, 1) : one_in(20) ? 0 : start + pick(1, 9);
+    words.strides.blocks = one_in(20) ? (1 << 24) + pick(0, 1) : one_in(20) ? 0 :
+        start + pick(1, 9);
     if (words.strides.blocks > 1 << 24 && one_in(2)) words.strides.blocks = $urandom | 32'd1 << 31;
     {descriptor.words, descriptor.ends_turn, descriptor.start.block} = {words, is_last, 24'(start)};
     descriptor.error = error_t'(one_in(20));

@@ -26,7 +26,8 @@ module nic_wake_filter_tb
       check(wake_o == alike, "it wakes for what has the low bits of something awaited");
       seen += int'(wake_o);
       for (int i = 0; i < 2 ** Bits; i++) begin
-        awaited[i] = (awaited[i] && !wake_o) || (awaits_i && (awaits_any_i || i == int'(awaited_i)));
+        awaited[i] = (awaited[i] && !wake_o) ||
+            (awaits_i && (awaits_any_i || i == int'(awaited_i)));
       end
       progressed[1] = progressed[0];
       progressed[0] = progress_i ? int'(progressed_i) : -1;

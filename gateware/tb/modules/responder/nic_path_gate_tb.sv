@@ -1,5 +1,5 @@
-// Reads and writes on three paths, behind which writes take a while to show. A write passes only when
-// none on another path is still invisible, and nothing else ever waits.
+// Reads and writes on three paths, behind which writes take a while to show. A write passes only
+// when none on another path is still invisible, and nothing else ever waits.
 module nic_path_gate_tb
   import nic_abi_pkg::*;
   import nic_pkg::*;
@@ -39,7 +39,9 @@ module nic_path_gate_tb
       check(valid_o == valid_i || changes, "only a write that changes path waits");
       check(!(valid_o && changes) || drained_i, "it waits until earlier writes are visible");
       if (invisible_q > 0) invisible_q <= invisible_q - 1;
-      if (valid_o && ready_i && issued_i.holds_hazard) {written_q, invisible_q} <= {path, pick(1, 20)};
+      if (valid_o && ready_i && issued_i.holds_hazard) begin
+        {written_q, invisible_q} <= {path, pick(1, 20)};
+      end
     end
     if (settled && round == 10) check(u_run.counted[CounterPathChanges] > 100, "waits are counted");
   end

@@ -59,7 +59,9 @@ module nic_replies_tb
     if (request_valid_o && !resetting) begin
       check(request_o.length == '0 && request_o.address == written_i, "a flush reads no bytes");
     end
-    if (visible_o && !resetting) check(u_bus.bytes_flushed == bytes_written, "it says what is visible");
+    if (visible_o && !resetting) begin
+      check(u_bus.bytes_flushed == bytes_written, "it says what is visible");
+    end
     if (settled) check(u_bus.requests <= cycle / Interval, "flushes are Interval apart");
     if (settled && round == 10) check(u_out.merged > 100, "ACKs merge");
   end

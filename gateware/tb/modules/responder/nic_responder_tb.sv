@@ -34,7 +34,8 @@ module nic_responder_tb
   nic_responder u_dut (.*);
   // Pages lie at random in every memory.
   localparam events_t Unchecked = events_t'(1) << CounterPathChanges;
-  tb_run #(.Rounds(24), .LeastSeen(2000), .Unchecked(Unchecked)) u_run (clk_i, rst_i, idle_o, events_o);
+  tb_run #(.Rounds(24), .LeastSeen(2000), .Unchecked(Unchecked)) u_run (clk_i, rst_i, idle_o,
+      events_o);
   tb_host u_host (clk_i, setup_i);
   tb_source #(incoming_t) u_in (clk_i, in_valid_i, in_ready_o, in_i);
   tb_source #(line_t) u_payloads (clk_i, in_line_valid_i, in_line_ready_o, in_line_i);
