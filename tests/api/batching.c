@@ -113,6 +113,7 @@ static void test_implicit_completion(void)
         CHECK_EQUAL(shmem_ctx_create(0, &ctx), 0);
         start_batching(ctx);
         shmem_ctx_long_atomic_inc(ctx, &word, next);
+        shmem_ctx_session_stop(ctx);
         shmem_ctx_destroy(ctx);
         CHECK_EQUAL(shmem_long_g(&word, next), 3 * turn + 3);
 
@@ -164,7 +165,6 @@ static void *add_in_and_out_of_sessions(void *argument)
     return NULL;
 }
 
-/* The session is left open, with an update in it, for shmem_finalize. */
 static void test_threads(void)
 {
     pthread_t threads[THREADS];
@@ -175,7 +175,7 @@ static void test_threads(void)
     shmem_quiet();
     for (int i = 0; i < THREADS; i++)
         CHECK_EQUAL(shmem_long_g(&counts[i], (my_pe + 1) % n_pes), rounds(3000) + 1);
-    shmem_long_atomic_inc(&counts[0], (my_pe + 1) % n_pes);
+    shmem_ctx_session_stop(SHMEM_CTX_DEFAULT);
 }
 
 int main(void)
