@@ -21,12 +21,15 @@ static void reduce_share(const struct shmem_team *team, const struct round *roun
         const void *result = NULL, *parts[STRATA_SHARE_SLOTS];
         for (int first = 0; first < round->count; first += share.slots) {
             int count = (int)strata_min((size_t)share.slots, (size_t)(round->count - first));
-            /* A lone first part would be overwritten by the next fetch. */
-            if (result == share.scratch) result = memcpy(share.total, result, share.size);
             strata_share_read(&share, team, round->ranks + first, count, operands->source, parts);
-            for (int i = 0; i < count; i++) {
-                if (result) combine(share.total, result, parts[i], share.size / width);
-                result = result ? share.total : parts[i];
+            if (first == 0) {
+                /* A lone first part in the scratch tile would be overwritten by the next fetch. */
+                bool must_move = count == 1 && parts[0] == share.scratch;
+                result = must_move ? memcpy(share.total, parts[0], share.size) : parts[0];
+            }
+            for (int i = first == 0; i < count; i++) {
+                combine(share.total, result, parts[i], share.size / width);
+                result = share.total;
             }
         }
         for (int i = 0; i < round->receivers; i++)
