@@ -35,11 +35,15 @@ def test_the_main_example_finds_the_distances_that_shared_memory_does(tmp_path, 
     assert counters["writes_served"] > 0 and counters["atomics_served"] > 0
 
 
-def test_every_path_carries_its_bytes(program):
-    output, counters = counted(2, program("card_paths.c"))
+@pytest.mark.parametrize("port", ["0", "both"])
+def test_every_path_carries_its_bytes(program, port):
+    """Only a signal that outruns the data on the other twin is sent again."""
+    output, counters = counted(2, program("card_paths.c"), env={"SHMEM_FPGA_PORT": port})
     assert_all_passed(output, 2)
     assert counters["pushes"] > 0 and counters["fetches"] > 0
-    assert counters["requests_resent"] == counters["bad_doorbells"] == counters["dma_errors"] == 0
+    assert counters["timeouts"] == counters["bad_doorbells"] == counters["dma_errors"] == 0
+    assert counters["naks_received"] <= counters["early_marks"]
+    assert counters["requests_resent"] == 0 or port == "both"
 
 
 def test_a_resend_never_rereads_the_source_of_a_blocking_put(program):
