@@ -3,8 +3,11 @@
 import errno
 import os
 import re
+import select
+import signal
 import socket
 import struct
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -58,6 +61,17 @@ def test_parts_and_cards_can_be_chosen(job):
     assert not re.search("card 0|granules|MTU|doorbells", shown)
     refused(run([OSHNIC, "--job", job.pes[0], "--card", 2]), 1, "no card 2", "0 to 1")
     refused(run([OSHNIC, "--job", job.pes[1]]), 1, "not PE 0")
+
+
+def test_it_says_that_it_waits_for_a_stopped_simulator(job):
+    command = [OSHNIC, "--job", str(job.pes[0]), "config"]
+    os.kill(job.simulator, signal.SIGSTOP)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as tool:
+        spoke = select.select([tool.stderr], [], [], 60)[0]
+        os.kill(job.simulator, signal.SIGCONT)
+        shown, note = tool.communicate()
+    assert spoke and note.startswith(b"oshnic: waiting for job %d," % job.pes[0])
+    assert tool.returncode == 0 and b"simulated card 1" in shown
 
 
 def test_with_no_option_it_finds_the_jobs_or_says_that_there_is_none(program):

@@ -8,11 +8,13 @@
 #include <errno.h>
 #include <getopt.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { EXIT_USAGE = 2, ANY = -1 };
+enum { EXIT_USAGE = 2, ANY = -1, PATIENCE_SECONDS = 5 };
 
 static const char usage[] =
     "usage: oshnic [--card N] [--job PID] [config] [queues] [channels] [counters]\n"
@@ -132,13 +134,35 @@ static void show_cards(struct survey *survey, const char *simulator, int job, in
     free(counters);
 }
 
+static char delay_note[160];
+
+static void note_delay(int signal)
+{
+    (void)signal;
+    (void)!write(STDERR_FILENO, delay_note, strlen(delay_note));
+}
+
+/* A stopped simulator cannot be told from a busy one, so this says why it waits, and waits on. */
+static struct strata_fpga_device *observe_first_card(const char *simulator, int job, int *cards)
+{
+    snprintf(delay_note, sizeof delay_note,
+             "oshnic: waiting for job %d, whose simulator is stopped or busy; continue that job, "
+             "or choose another with --job\n",
+             job);
+    signal(SIGALRM, note_delay);
+    alarm(PATIENCE_SECONDS);
+    struct strata_reason ended_or_not_ours;
+    struct strata_fpga_device *first = strata_sim_observe(simulator, 0, cards, &ended_or_not_ours);
+    alarm(0);
+    return first;
+}
+
 static void show_job(const char *simulator, int job, void *argument)
 {
     struct survey *survey = argument;
     if (survey->job != ANY && survey->job != job) return;
     int cards;
-    struct strata_reason ended_or_not_ours;
-    struct strata_fpga_device *first = strata_sim_observe(simulator, 0, &cards, &ended_or_not_ours);
+    struct strata_fpga_device *first = observe_first_card(simulator, job, &cards);
     if (!first) return;
     first->ops->close(first);
     show_cards(survey, simulator, job, cards);
