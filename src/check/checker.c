@@ -8,6 +8,8 @@
 static int open_calls;
 /* Exit handlers may use the library after the end, but some PEs may be gone by then. */
 static bool has_concluded;
+/* The job has ended by exiting, and the handlers that run later may still free blocks. */
+static bool owes_leaks;
 
 static bool is_wanted(void)
 {
@@ -42,6 +44,12 @@ static void check_collective(const struct strata_call *call)
     if (!has_concluded) strata_check_collective(call);
 }
 
+__attribute__((destructor)) static void list_owed_leaks(void)
+{
+    if (owes_leaks && strata_job.state == STRATA_RUNNING) strata_check_list_leaks();
+    owes_leaks = false;
+}
+
 static void finalize(const struct strata_call *call)
 {
     if (__atomic_sub_fetch(&open_calls, 1, __ATOMIC_RELAXED) > 0) {
@@ -50,6 +58,7 @@ static void finalize(const struct strata_call *call)
     }
     strata_check_contexts_ending(call, NULL);
     strata_check_last_call(call);
+    list_owed_leaks();
 }
 
 static void enter(struct strata_call *call)
@@ -99,14 +108,17 @@ static void leave(struct strata_call *call)
     if (call->kind == STRATA_CALL_TEST_LOCK && call->result) strata_check_lock_taken(call);
     if (call->kind == STRATA_CALL_SPLIT_STRIDED || call->kind == STRATA_CALL_SPLIT_2D)
         strata_check_teams_made(call);
-    if (call->kind == STRATA_CALL_FREE) strata_check_spacing_leave(call);
+    if (call->kind == STRATA_CALL_FREE || call->kind == STRATA_CALL_RESIZE)
+        strata_check_spacing_leave(call);
+    if (call->kind == STRATA_CALL_SPACE_DESTROY) strata_check_space_gone(call);
 }
 
 static void conclude(struct shmem_team *everyone)
 {
     (void)everyone;
-    if (!has_concluded) strata_check_list_leaks();
-    has_concluded = true;
+    if (has_concluded) return;
+    has_concluded = owes_leaks = true;
+    if (__atomic_load_n(&open_calls, __ATOMIC_RELAXED) == 0) list_owed_leaks();
 }
 
 const struct strata_tool strata_checker = {

@@ -37,6 +37,7 @@ void strata_check_teams_close(void);
 
 /* spaces.c */
 void strata_check_space(const struct strata_call *call);
+void strata_check_space_gone(const struct strata_call *call);
 /* The destruction of the last space that held the address, if one is remembered. */
 bool strata_check_grave_at(const void *address, struct strata_origin *destroyed);
 void strata_check_spaces_close(void);

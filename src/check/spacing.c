@@ -4,8 +4,9 @@
  * Every PE makes the same calls here, and so keeps the same layout. */
 #include "check/checks.h"
 
+#include "core/extent_tree.h"
+
 enum { GAP = 64, HELD_BLOCKS = 256, HELD_FRACTION = 256, HUGE_FRACTION = 16 };
-#define SMALLEST_HEAP (64 * STRATA_MIB)
 
 /* Freed blocks that the allocator does not hand out yet, oldest first. They do not count as used.
  */
@@ -14,13 +15,13 @@ static struct {
     size_t first, count, bytes;
 } held;
 
-static struct strata_allocation leaving; /* the block of the free in progress */
+static struct strata_allocation leaving; /* the block that is being freed or resized */
 
 static struct shmem_space *spaced_heap(const struct strata_call *call)
 {
     struct shmem_space *heap = strata_default_space;
-    return call->space == SHMEM_SPACE_DEFAULT && heap->allocator.capacity >= SMALLEST_HEAP ? heap
-                                                                                           : NULL;
+    bool is_large = heap->allocator.capacity >= STRATA_SMALLEST_SPACED_HEAP;
+    return call->space == SHMEM_SPACE_DEFAULT && is_large ? heap : NULL;
 }
 
 static void release_oldest(struct strata_allocator *allocator)
@@ -34,6 +35,12 @@ static void release_oldest(struct strata_allocator *allocator)
     held.bytes -= block.size;
 }
 
+/* After a page that is aligned to a page, a gap would take another. */
+static bool is_gap_cheap(size_t size, size_t alignment)
+{
+    return alignment <= GAP || (-size & (alignment - 1)) >= GAP;
+}
+
 static void make_room(struct strata_call *call, struct strata_allocator *allocator)
 {
     size_t alignment = call->kind == STRATA_CALL_ALLOCATE ? (size_t)call->arguments[0] : 0;
@@ -41,7 +48,9 @@ static void make_room(struct strata_call *call, struct strata_allocator *allocat
     bool is_huge = call->size >= allocator->capacity / HUGE_FRACTION;
     while (held.count > 0 && (is_huge || strata_allocator_largest_free(allocator) < ample))
         release_oldest(allocator);
-    if (!is_huge && strata_allocator_largest_free(allocator) >= ample) call->gap = GAP;
+    if (!is_huge && is_gap_cheap(call->size, alignment) &&
+        strata_allocator_largest_free(allocator) >= ample)
+        call->gap = GAP;
 }
 
 void strata_check_spacing_enter(struct strata_call *call)
@@ -50,10 +59,32 @@ void strata_check_spacing_enter(struct strata_call *call)
     if (!heap) return;
     pthread_mutex_lock(&heap->allocator_lock);
     if (call->size != 0) make_room(call, &heap->allocator);
-    if (call->kind == STRATA_CALL_FREE)
+    if (call->source)
         strata_allocator_find(&heap->allocator,
                               strata_extent_offset(&heap->region->extent, call->source), &leaving);
     pthread_mutex_unlock(&heap->allocator_lock);
+}
+
+/* A resized block may have stayed, or have moved to a place that overlaps its old one. */
+static bool has_left(const struct strata_call *call, const struct shmem_space *heap)
+{
+    if (call->size == 0) return true;
+    struct strata_allocation moved;
+    return strata_allocator_find(&heap->allocator,
+                                 strata_extent_offset(&heap->region->extent, call->result),
+                                 &moved) &&
+           !strata_extents_overlap((struct strata_extent){call->result, moved.size},
+                                   (struct strata_extent){(char *)call->source, leaving.size});
+}
+
+static void hold(struct strata_allocator *allocator, size_t offset, size_t budget)
+{
+    while (held.count == HELD_BLOCKS || held.bytes + leaving.size > budget)
+        release_oldest(allocator);
+    strata_allocator_restore(allocator, offset, leaving);
+    allocator->used -= leaving.size;
+    held.offsets[(held.first + held.count++) % HELD_BLOCKS] = offset;
+    held.bytes += leaving.size;
 }
 
 void strata_check_spacing_leave(const struct strata_call *call)
@@ -63,12 +94,7 @@ void strata_check_spacing_leave(const struct strata_call *call)
     if (!heap || !call->source || leaving.size > budget) return;
     size_t offset = strata_extent_offset(&heap->region->extent, call->source);
     pthread_mutex_lock(&heap->allocator_lock);
-    while (held.count == HELD_BLOCKS || held.bytes + leaving.size > budget)
-        release_oldest(&heap->allocator);
-    strata_allocator_restore(&heap->allocator, offset, leaving);
-    heap->allocator.used -= leaving.size;
-    held.offsets[(held.first + held.count++) % HELD_BLOCKS] = offset;
-    held.bytes += leaving.size;
+    if (has_left(call, heap)) hold(&heap->allocator, offset, budget);
     pthread_mutex_unlock(&heap->allocator_lock);
 }
 

@@ -4,6 +4,7 @@
 #include "base/settings.h"
 #include "core/exchange.h"
 #include "core/fam.h"
+#include "core/watch.h"
 #include "spaces/partitions.h"
 
 #include <unistd.h>
@@ -52,6 +53,18 @@ static void require_same_everywhere(void)
             "variables; give every node the same, with the launcher's -x if need be");
 }
 
+/* A program may count on all that it asked for. This pays for the checker's gaps after blocks of
+ * 4 KiB and more. A partition's memory may be scarce, so its size stands. */
+static void allow_for_gaps(struct strata_partition *heap)
+{
+    if (heap->config.size < STRATA_SMALLEST_SPACED_HEAP) return;
+    uint64_t is_wanted = strata_settings.check &&
+                         strata_settings.symmetric_size != STRATA_SETTING_UNSET &&
+                         strata_text_equal(heap->variable, strata_text_of("SHMEM_SYMMETRIC_SIZE"));
+    strata_team_max(strata_world, &is_wanted, 1);
+    if (is_wanted) heap->config.size = strata_sum(heap->config.size, heap->config.size / 64);
+}
+
 static bool can_be_default_heap(struct shmem_space *space, struct strata_reason *why)
 {
     if (!space->fam || !strata_pool_is_software(space->fam->lease.pool)) return true;
@@ -68,6 +81,7 @@ void strata_partitions_open(void)
 {
     int heap_id = size_default_heap();
     require_same_everywhere();
+    allow_for_gaps(&partitions[heap_id]);
     for (int id = 0; id < SHMEM_MAX_PARTITIONS; id++) {
         if (partitions[id].config.size == 0) continue;
         char variable[64];

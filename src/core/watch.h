@@ -6,6 +6,9 @@
 #include "core/call.h"
 #include "core/space.h"
 
+/* From this size up, the checker leaves gaps between the default heap's blocks. */
+#define STRATA_SMALLEST_SPACED_HEAP (64 * STRATA_MIB)
+
 /* A tool is on for the whole job if any PE wants it. All but `is_wanted` may be NULL. */
 struct strata_tool {
     bool (*is_wanted)(void);

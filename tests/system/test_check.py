@@ -61,6 +61,26 @@ def test_leaks_are_listed_once_and_largest_first(program):
     )
 
 
+@pytest.mark.parametrize("ending", ["shmem_finalize();", ""], ids=["finalizes", "exits"])
+def test_what_an_exit_handler_frees_is_no_leak(tmp_path, ending):
+    (tmp_path / "app.c").write_text(
+        "#include <shmem.h>\n#include <stdlib.h>\nstatic void *block;\n"
+        f"static void end(void) {{ shmem_free(block); {ending} }}\n"
+        "int main(void) { atexit(end); shmem_init(); block = shmem_malloc(8);\n"
+        "shmem_malloc(16); }\n"
+    )
+    succeeded(run([OSHCC, "-g", "app.c", "-o", "app"], cwd=tmp_path))
+    assert succeeded(oshrun(2, "--check", tmp_path / "app")).stderr == (
+        "strata: PE 0: warning: shmem_malloc (app.c:6): a block of 16 bytes was never freed\n"
+    )
+
+
+def test_a_program_may_fill_the_heap_that_it_asked_for(program):
+    script = 'test "$PMIX_RANK" = 1 && export SHMEM_CHECK=1; exec "$@"'
+    command = ["sh", "-c", script, "sh", build(program, "check_memory.c"), "full_heap"]
+    assert succeeded(oshrun(2, *command, env={"SHMEM_SYMMETRIC_SIZE": "64M"})).stderr == ""
+
+
 def test_more_contexts_than_requested_draw_one_warning(program):
     assert_warns(
         program,

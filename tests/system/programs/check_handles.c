@@ -48,6 +48,15 @@ CASE(memory_of_destroyed_space)
     if (is_last) shmem_long_p(block, 1, 0);
 }
 
+CASE(memory_of_replaced_space)
+{
+    shmem_space_t space = space_with(0);
+    long *block = shmem_space_malloc(space, 8);
+    shmem_space_destroy(space);
+    long *successor = shmem_space_malloc(space_with(0), 8);
+    if (is_last && successor) shmem_long_p(block, 1, 0);
+}
+
 CASE(local_memory_of_destroyed_space)
 {
     shmem_space_t space = space_with(0);

@@ -143,6 +143,13 @@ CASE(atomic_after_realloc)
     if (is_last && obstacle && moved) shmem_long_atomic_fetch(block, 0);
 }
 
+CASE(put_after_realloc_and_malloc)
+{
+    long *block = shmem_malloc(64), *obstacle = shmem_calloc(1, 64);
+    long *moved = shmem_realloc(block, 4096), *successor = shmem_calloc(8, 8);
+    if (is_last && obstacle && moved && successor) shmem_long_p(block, 1, 0);
+}
+
 CASE(past_a_shrunken_block)
 {
     long *block = shmem_realloc(shmem_malloc(4096), 16);
@@ -204,6 +211,18 @@ CASE(leaks)
     shmem_space_destroy(destroyed);
 }
 
+/* For a heap of 64 MiB. */
+CASE(full_heap)
+{
+    static void *blocks[1024];
+    for (size_t alignment = 16; alignment <= 1 << 16; alignment <<= 12) {
+        for (int i = 0; i < 1024; i++)
+            if (!(blocks[i] = shmem_align(alignment, 1 << 16))) exit(3);
+        for (int i = 0; i < 1024; i++)
+            shmem_free(blocks[i]);
+    }
+}
+
 /* Each of these comes as near to a mistake as a correct program can. */
 CASE(correct)
 {
@@ -218,6 +237,15 @@ CASE(correct)
         shmem_putmem_signal(NULL, NULL, 0, &flag, 1, SHMEM_SIGNAL_ADD, next);
         shmem_free(block);
     }
+    /* It grows where it is, moves, shrinks and ends. */
+    char *grown = shmem_malloc(64);
+    for (size_t size = 128; size < 1 << 16; size *= 2) {
+        void *obstacle = size % 3 == 1 ? shmem_malloc(size) : NULL;
+        grown = shmem_realloc(grown, size);
+        shmem_char_p(grown + size - 1, 1, next);
+        shmem_free(obstacle);
+    }
+    shmem_realloc(shmem_realloc(grown, 8), 0);
     shmem_long_put(table, &other[60], 4, next);
     shmem_space_destroy(space_with(0));
     void *private_memory = calloc(1, 64 << 20);
