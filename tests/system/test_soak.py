@@ -18,11 +18,17 @@ PES = 4
 
 # Any lasting rise in these is a leak.
 COUNTED = ("descriptors", "threads")
-# A network library makes a pool of buffers when it first needs one, which may be late. So these
-# leak only if they rise by more than this from each quarter of the run to the next.
-SLACK = {"mappings": 0, "malloc_kib": 32, "shared_kib": 64, "addresses_kib": 1024}
-# Pools become resident as they are used, which cannot go on unless addresses grow too.
-ONLY_SHOWN = ("private_kib",)
+# A rise of more than this from one quarter of the run to the next is a step.
+SLACK = {
+    "mappings": 0,
+    "malloc_kib": 32,
+    "shared_kib": 64,
+    "private_kib": 256,
+    "addresses_kib": 1024,
+}
+# UCX makes a pool of buffers when it first needs one, which may be late. So one step is no leak,
+# and nor are two in a run of fewer epochs than this, which is all warming up.
+SETTLED = 32
 
 
 @pytest.fixture(scope="module")
@@ -37,17 +43,19 @@ def histories(output):
     for pe, amounts in re.findall(r"^pe=(\d+) epoch=\d+ (.*)$", output, re.MULTILINE):
         for name, amount in re.findall(r"(\w+)=(\d+)", amounts):
             found[name, int(pe)].append(int(amount))
-    assert len(found) == len([*COUNTED, *SLACK, *ONLY_SHOWN]) * PES, output
+    assert len(found) == len([*COUNTED, *SLACK]) * PES, output
     return found
 
 
 def grows(name, history):
+    is_long = len(history) >= SETTLED
+    history = history[len(history) // 8 :] if is_long else history
     size = len(history) / 4
     quarters = [history[round(n * size) : round((n + 1) * size)] for n in range(4)]
     if name in COUNTED:
         return min(quarters[3]) > max(quarters[0] + quarters[1])
     steps = [min(later) - min(earlier) for earlier, later in pairwise(quarters)]
-    return name in SLACK and min(steps) > SLACK[name]
+    return sum(step > SLACK[name] for step in steps) >= (2 if is_long else 3)
 
 
 def leaks(output):
@@ -79,3 +87,19 @@ def test_soak(soak, transport):
 def test_soak_notices_spaces_that_are_kept(soak):
     output = succeeded(oshrun(PES, soak, 1, 0, 6, "leak")).stdout
     assert {name for name, _ in leaks(output)} >= {"mappings", "shared_kib"}
+
+
+@pytest.mark.parametrize(
+    ("history", "is_leak"),
+    [
+        ([1000 + 140 * epoch for epoch in range(8)], True),
+        ([1000 + 5 * epoch for epoch in range(400)], True),
+        ([1000] * 120 + [5000] * 100 + [9000] * 180, True),
+        ([500] * 10 + [1000] * 190 + [5000] * 200, False),
+        ([1000, 9000] * 200, False),
+    ],
+    ids=["fast", "slow", "two steps", "one step", "comes and goes"],
+)
+@pytest.mark.parametrize("name", ["malloc_kib", "private_kib"])
+def test_what_counts_as_growth(name, history, is_leak):
+    assert grows(name, history) == is_leak

@@ -174,6 +174,9 @@ int main(int argc, char **argv)
     static int has_time, all_have_time;
     /* Else glibc adds arenas as threads happen to collide. */
     mallopt(M_ARENA_MAX, 1);
+    /* This fills each new block. Else libfabric's buffers become resident one by one, for minutes.
+     */
+    mallopt(M_PERTURB, 0xa5);
     shmem_init_thread(SHMEM_THREAD_MULTIPLE, &(int){0});
     if (argc < 4 || shmem_n_pes() > MOST_PES) return 2;
     time_t end = time(NULL) + strtol(argv[2], NULL, 10);
