@@ -14,6 +14,11 @@ def test_fault(program, transport, case):
     assert_is_found(program, case, "--transport", transport, "--virtual-nodes", 4)
 
 
+@pytest.mark.parametrize("case", ["put_after_free", "malloc_size", "two_teams"])
+def test_fault_with_two_pes_on_each_node(program, transport, case):
+    assert_is_found(program, case, "--transport", transport, "--virtual-nodes", 2)
+
+
 @pytest.mark.parametrize("file", FILES)
 def test_what_only_looks_wrong(program, transport, file):
     result = oshrun(4, "--check", "--transport", transport, build(program, file), "correct")

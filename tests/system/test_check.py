@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from api.programs import THREADS, Program
-from harness import BUILD, OSHCC, TRANSPORTS, oshrun, run, succeeded
+from harness import BUILD, OSHCC, oshrun, run, succeeded
 from system.check_faults import FAULTS, FILES, MEMORY, assert_is_found, build, pattern
 
 CHECK = {"SHMEM_CHECK": "1"}
@@ -15,12 +15,6 @@ CHECK = {"SHMEM_CHECK": "1"}
 @pytest.mark.parametrize("case", FAULTS)
 def test_fault(program, case):
     assert_is_found(program, case)
-
-
-@pytest.mark.parametrize("case", ["put_after_free", "malloc_size", "two_teams"])
-@pytest.mark.parametrize("transport", TRANSPORTS)
-def test_fault_between_nodes(program, transport, case):
-    assert_is_found(program, case, "--transport", transport, "--virtual-nodes", 2)
 
 
 @pytest.mark.parametrize("file", FILES)

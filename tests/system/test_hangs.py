@@ -7,11 +7,9 @@ import signal
 
 import pytest
 
-from harness import OSHRUN, TRANSPORTS, needs_simulator, oshrun, run, succeeded
-from system.hanging import IN_BARRIER, at, build, clauses, hung, timeless
+from harness import OSHRUN, oshrun, run, succeeded
+from system.hanging import ALIKE_EVERYWHERE, IN_BARRIER, at, build, clauses, hung, timeless
 from system.launching import PATIENCE, on_terminal, read_until, wait_until
-
-NETWORKS = [*TRANSPORTS, pytest.param("fpga", marks=needs_simulator)]
 
 
 @pytest.fixture
@@ -51,78 +49,12 @@ def test_variables_with_their_present_values(hang):
         job.goes_on()
 
 
-ALIKE_EVERYWHERE = {
-    "polling": (
-        f"PEs 0-2 poll in shmem_int_test {at('test')}; PE 3 is outside the library",
-        "PEs 0-2 have waited for flag to exceed 0; it is -5",
-    ),
-    "queue": (
-        f"PE 0 polls in shmem_test_lock {at('test lock')}",
-        f"PEs 1-2 wait in shmem_set_lock {at('set lock')}; PE 3 is outside the library",
-        "PE 0 has waited for the lock first_lock, which PE 3 holds",
-        "PEs 1-2 have waited for the lock first_lock, which PE 3 holds",
-    ),
-    "teams": (
-        f"PEs 0,2 wait in shmem_malloc {at('malloc')}",
-        f"PE 1 waits in shmem_team_sync {at('team')}; PE 3 is outside the library",
-        "PEs 0,2 have waited on SHMEM_TEAM_WORLD, where PEs 1,3 have not arrived",
-        "PE 1 has waited on the team of PEs 1,3, where PE 3 has not arrived",
-    ),
-    "threads": (
-        f"PE 0 waits in shmem_barrier_all {at('main thread')}",
-        f"PEs 0-2 wait in shmem_int_wait_until {at('thread')}; PE 3 is outside the library",
-        f"PE 0 has waited in shmem_barrier_all {at('main thread')} on SHMEM_TEAM_WORLD, where PEs "
-        "1-3 have not arrived",
-        f"PEs 0-2 have waited in 9 threads in shmem_int_wait_until {at('thread')} for flag to "
-        "equal 1; it is -5",
-        "PEs 1-2 each have 1 more thread outside the library",
-    ),
-    "init": (f"PEs 0,2-3 wait in shmem_init_thread {at('init')}; PE 1 has not called shmem_init",),
-    "end": (
-        f"PE 0 waits at exit; PEs 1-2 wait in shmem_finalize {at('finalize')}",
-        "PE 3 is outside the library",
-        "PE 0 has waited at the end of the job, where PE 3 has not arrived",
-        "PEs 1-2 have waited at the end of the job, where PE 3 has not arrived",
-    ),
-    "after": ("PEs 0-2 have ended with status 0; PE 3 is past shmem_finalize",),
-    "busy": ("PEs 0-3 are running, with only short waits",),
-    "blocked": IN_BARRIER,
-}
-
-
 @pytest.mark.parametrize("scenario", ALIKE_EVERYWHERE)
 def test_report(hang, scenario):
     with hung(hang, scenario, 4) as job:
         job.expect(*ALIKE_EVERYWHERE[scenario])
         if scenario != "end":  # PE 0 has deserted
             job.goes_on()
-
-
-@pytest.mark.parametrize(
-    ("transport", "nodes", "scenario"),
-    [
-        pytest.param(name.values[0], nodes, scenario, marks=name.marks)
-        for name, nodes, scenario in zip(
-            NETWORKS, (2, 4, 2), ("teams", "queue", "threads"), strict=True
-        )
-    ],
-)
-def test_report_is_the_same_between_nodes(hang, transport, nodes, scenario):
-    with hung(hang, scenario, 4, "--transport", transport, "--virtual-nodes", nodes) as job:
-        job.expect(*ALIKE_EVERYWHERE[scenario])
-        job.goes_on()
-
-
-@pytest.mark.parametrize("transport", TRANSPORTS)
-def test_get_from_a_stopped_pe(hang, transport):
-    with hung(hang, "get", 2, "--transport", transport) as job:
-        with job.stopped(1):
-            job.expect(
-                f"PE 0 waits in shmem_getmem {at('get')}; PE 1 is stopped",
-                "PE 0 has waited for the network",
-                ignoring="last seen",
-            )
-        job.goes_on()
 
 
 def test_timeout_reports_before_it_ends_the_job(hang):

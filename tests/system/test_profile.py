@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from api.programs import PROFILE
-from harness import TRANSPORTS, needs_transport, run, succeeded
+from harness import needs_transport, run, succeeded
 from system.profiling import (
     ODD_ARGUMENTS,
     ODD_LINE,
@@ -33,13 +33,6 @@ def known(program, tmp_path_factory):
 
 def test_traffic_is_exact(known):
     check_known_traffic(known[1], [0] * 5)
-
-
-@pytest.mark.parametrize("transport", TRANSPORTS)
-def test_traffic_is_exact_between_nodes(program, tmp_path, transport):
-    layout = ("--transport", transport, "--virtual-nodes", 2)
-    _, profile = profiled(tmp_path, 4, *layout, program("profile_traffic.c"))
-    check_known_traffic(profile, [0, 0, 1, 1])
 
 
 def test_checking_adds_no_traffic(program, tmp_path):
