@@ -26,8 +26,8 @@ SLACK = {
     "private_kib": 256,
     "addresses_kib": 1024,
 }
-# UCX makes a pool of buffers when it first needs one, which may be late. So one step is no leak,
-# and nor are two in a run of fewer epochs than this, which is all warming up.
+# A network library's pools grow to the most that was in flight, which may come late. So one step is
+# no leak, and nor are two in a run of fewer epochs than this, which is all warming up.
 SETTLED = 32
 
 

@@ -13,6 +13,7 @@
 #include <time.h>
 
 enum { LANES = 3, FEWEST_EPOCHS = 8, KEPT_BLOCKS = 8, KEPT_WORDS = 2048, SPACE_BYTES = 1 << 20 };
+enum { LONG_MESSAGE = 1 << 16 };
 
 /* A thread's place. Its blocks live through many rounds, among those that come and go. */
 struct lane {
@@ -139,23 +140,31 @@ static void open_lanes(uint64_t seed)
 }
 
 /* A network keeps a port for each private context that was ever open beside others, and connects
- * each at first use. Left to chance, that and the thread of batching sessions would come late,
- * and look like growth too. */
+ * each at first use. UCX gives a port a pool of buffers at its first long message. Left to chance,
+ * those and the thread of batching sessions would come late, and look like growth too. */
 static void warm_up(void)
 {
     shmem_ctx_t contexts[1 + LANES] = {SHMEM_CTX_DEFAULT};
     for (int i = 1; i <= LANES; i++)
         expect(0, "a context's status", (uint64_t)shmem_ctx_create(SHMEM_CTX_PRIVATE, &contexts[i]),
                0);
-    for (int i = 0; i <= LANES; i++)
-        for (int pe = 0; pe < shmem_n_pes(); pe++)
+    static uint64_t signal;
+    char *dest = shmem_malloc(LONG_MESSAGE), *source = shmem_calloc(1, LONG_MESSAGE);
+    for (int i = 0; i <= LANES; i++) {
+        for (int pe = 0; pe < shmem_n_pes(); pe++) {
             shmem_ctx_uint64_g(contexts[i], global_block, pe);
+            for (size_t size = 1024; size <= LONG_MESSAGE; size *= 4)
+                shmem_ctx_putmem_signal(contexts[i], dest, source, size, &signal, 1,
+                                        SHMEM_SIGNAL_ADD, pe);
+        }
+    }
     shmem_ctx_session_start(contexts[1], SHMEM_CTX_SESSION_BATCH, NULL, 0);
     shmem_ctx_uint64_atomic_add(contexts[1], global_block, 0, shmem_my_pe());
     shmem_ctx_session_stop(contexts[1]);
     for (int i = 1; i <= LANES; i++)
         shmem_ctx_destroy(contexts[i]);
-    shmem_barrier_all();
+    shmem_free(source);
+    shmem_free(dest);
 }
 
 static void run_epoch(void)
