@@ -11,6 +11,7 @@ libstrata_la_SOURCES = \
 	src/base/launcher.h \
 	src/base/message.c \
 	src/base/message.h \
+	src/base/path.h \
 	src/base/settings.c \
 	src/base/settings.h \
 	src/base/source.c \

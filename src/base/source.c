@@ -57,8 +57,7 @@ static void name_by_offset(struct strata_code code, struct strata_source *source
     bool is_program = strncmp(code.object, "/proc/", strlen("/proc/")) == 0 &&
                       readlink(code.object, target, sizeof target - 1) > 0;
     snprintf(source->text, sizeof source->text, "%.74s+0x%lx",
-             strata_source_base_name(is_program ? target : code.object),
-             (unsigned long)code.address);
+             strata_base_name(is_program ? target : code.object), (unsigned long)code.address);
 }
 
 struct strata_source strata_source_in(struct strata_code code)

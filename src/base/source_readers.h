@@ -2,6 +2,7 @@
 #ifndef STRATA_BASE_SOURCE_READERS_H
 #define STRATA_BASE_SOURCE_READERS_H
 
+#include "base/path.h"
 #include "base/source.h"
 
 #include <stdio.h>
@@ -14,12 +15,6 @@ size_t strata_source_inliners_by_libdw(const char *path, uintptr_t address,
                                        struct strata_source *sources, size_t limit);
 bool strata_source_by_addr2line(const char *path, uintptr_t address, struct strata_source *source);
 
-static inline const char *strata_source_base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 /* The C++ overloads are inlined into their callers, whose line is the one that matters. */
 static inline bool strata_source_is_ours(const char *path)
 {
@@ -29,8 +24,7 @@ static inline bool strata_source_is_ours(const char *path)
 static inline bool strata_source_set_line(struct strata_source *source, const char *path, long line)
 {
     if (line > 0)
-        snprintf(source->text, sizeof source->text, "%.74s:%ld", strata_source_base_name(path),
-                 line);
+        snprintf(source->text, sizeof source->text, "%.74s:%ld", strata_base_name(path), line);
     return line > 0;
 }
 

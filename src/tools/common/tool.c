@@ -51,12 +51,6 @@ bool strata_starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-const char *strata_base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 int strata_exec_status(int error)
 {
     return error == ENOENT ? STRATA_EXIT_NOT_FOUND : STRATA_EXIT_CANNOT_RUN;

@@ -2,8 +2,8 @@
 #ifndef STRATA_TOOLS_TOOL_H
 #define STRATA_TOOLS_TOOL_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/path.h"
+#include "base/util.h"
 
 /* Exit statuses, with the meanings that shells and timeout(1) give them. */
 enum {
@@ -18,19 +18,16 @@ enum {
 /* Each tool defines the name that opens its messages. */
 extern const char strata_tool_name[];
 
-#define STRATA_PRINTF(position) __attribute__((format(printf, (position), (position) + 1)))
-
-_Noreturn void strata_die(int status, const char *format, ...) STRATA_PRINTF(2);
+_Noreturn void strata_die(int status, const char *format, ...) STRATA_PRINTF(2, 3);
 
 /* Ends a tool whose whole job was to print something, failing if that could not be written. */
 _Noreturn void strata_exit_after_printing(void);
 
 /* These end the tool when memory runs out. */
 void *strata_resize(void *memory, size_t bytes);
-char *strata_format(const char *format, ...) STRATA_PRINTF(1);
+char *strata_format(const char *format, ...) STRATA_PRINTF(1, 2);
 
 bool strata_starts_with(const char *text, const char *prefix);
-const char *strata_base_name(const char *path);
 
 /* The status that a shell gives when exec fails with `error`. */
 int strata_exec_status(int error);

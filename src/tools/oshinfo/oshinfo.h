@@ -3,9 +3,6 @@
 #define STRATA_TOOLS_OSHINFO_H
 
 #include "core/info.h"
-
-/* The tools define this their own way. */
-#undef STRATA_PRINTF
 #include "tools/oshrun/binding.h"
 
 /* Where one partition would land on a run of PEs that fare alike. */

@@ -10,7 +10,7 @@ void strata_output_start(int pes, bool tag_lines);
 void strata_output_open(int pe, int *out, int *err);
 
 /* Prints one line on standard error, between the PEs' lines and without waiting for a reader. */
-void strata_say(const char *format, ...) STRATA_PRINTF(1);
+void strata_say(const char *format, ...) STRATA_PRINTF(1, 2);
 
 /* The same for finished lines, from any thread. */
 void strata_say_lines(const char *lines);

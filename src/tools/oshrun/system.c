@@ -8,14 +8,11 @@
 #include <limits.h>
 #include <math.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 double strata_now(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    return (double)strata_now_ns() / STRATA_SECOND;
 }
 
 int strata_milliseconds_until(double deadline)
