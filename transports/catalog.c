@@ -1,16 +1,18 @@
 /* The one table of transports. A plug-in is libshmem-NAME.so, beside the library itself. */
 #include "transports/catalog.h"
 
+#include "base/path.h"
+#include "transports/fpga/card_memory.h"
 #include "transports/fpga/fpga.h"
 #include "transports/relay/relay.h"
 
 #include <dlfcn.h>
-#include <glob.h>
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define QUOTED(name) #name
 #define NAME_OF(macro) QUOTED(macro)
@@ -36,9 +38,43 @@ bool strata_transport_is_built_in(int number)
     return entries[number].open != NULL;
 }
 
+static void locate_plug_in(const struct entry *entry, const char *folder, char path[PATH_MAX])
+{
+    if (folder) {
+        snprintf(path, PATH_MAX, "%s/libshmem-%s.so", folder, entry->name);
+        return;
+    }
+    Dl_info library;
+    const char *self = dladdr(entries, &library) ? library.dli_fname : "";
+    snprintf(path, PATH_MAX, "%.*slibshmem-%s.so", (int)(strata_base_name(self) - self), self,
+             entry->name);
+}
+
+bool strata_transport_is_installed(int number, const char *library_folder)
+{
+    if (strata_transport_is_built_in(number)) return true;
+    char path[PATH_MAX];
+    locate_plug_in(&entries[number], library_folder, path);
+    return access(path, R_OK) == 0;
+}
+
 bool strata_transport_has_memory(int number)
 {
     return entries[number].open == strata_fpga_open;
+}
+
+struct strata_memory_outlook strata_transport_memory_outlook(void)
+{
+    int number = 0;
+    while (!strata_transport_has_memory(number))
+        number++;
+    const struct strata_fpga_memory_outlook found = strata_fpga_memory_outlook();
+    struct strata_memory_outlook outlook = {.transport = entries[number].name,
+                                            .bytes = found.use.bytes,
+                                            .free = found.use.free,
+                                            .absence = found.absence};
+    snprintf(outlook.card, sizeof outlook.card, "%s", found.card);
+    return outlook;
 }
 
 bool strata_transport_find(struct strata_text name, int *number, struct strata_reason *why)
@@ -53,23 +89,26 @@ bool strata_transport_find(struct strata_text name, int *number, struct strata_r
                          STRATA_QUOTE(name), known);
 }
 
+glob_t strata_transport_rdma_devices(void)
+{
+    glob_t found = {0};
+    glob("/sys/class/{infiniband,cxi,gni}/*", GLOB_BRACE, NULL, &found);
+    return found;
+}
+
 /* Loading a network library can take half a second, which is wasted where no card exists. */
 static bool has_rdma_device(void)
 {
-    glob_t found;
-    bool has = glob("/sys/class/{infiniband,cxi,gni}/*", GLOB_BRACE, NULL, &found) == 0;
+    glob_t found = strata_transport_rdma_devices();
+    bool has = found.gl_pathc > 0;
     globfree(&found);
     return has;
 }
 
 static const struct strata_fabric *load(const struct entry *entry, struct strata_reason *why)
 {
-    Dl_info library;
-    const char *self = dladdr(entries, &library) ? library.dli_fname : "",
-               *slash = strrchr(self, '/');
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%.*slibshmem-%s.so", slash ? (int)(slash + 1 - self) : 0, self,
-             entry->name);
+    locate_plug_in(entry, NULL, path);
     void *plug_in = dlopen(path, RTLD_NOW | RTLD_NODELETE);
     const struct strata_fabric *fabric =
         plug_in ? dlsym(plug_in, NAME_OF(STRATA_FABRIC_SYMBOL)) : NULL;

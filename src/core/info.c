@@ -4,14 +4,10 @@
 #include "base/system.h"
 #include "spaces/pages.h"
 #include "transports/catalog.h"
-#include "transports/fpga/card_memory.h"
 
-#include <dlfcn.h>
 #include <hwloc.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 const shmem_space_kind_t strata_tier_kinds[STRATA_TIER_KINDS] = {
     SHMEM_SPACE_KIND_DDR, SHMEM_SPACE_KIND_HBM, SHMEM_SPACE_KIND_CXL, SHMEM_SPACE_KIND_LOW_LATENCY};
@@ -33,26 +29,6 @@ char *strata_info_cpus(const struct hwloc_bitmap_s *cpus)
     char *text = strata_allocate(1, size);
     hwloc_bitmap_list_snprintf(text, size, cpus);
     return text;
-}
-
-bool strata_info_has_transport(int number, const char *library_folder)
-{
-    if (strata_transport_is_built_in(number)) return true;
-    Dl_info library;
-    const char *folder = library_folder;
-    if (!folder) folder = dladdr(strata_tier_kinds, &library) ? library.dli_fname : "";
-    const char *end = library_folder ? strchr(folder, '\0') : strrchr(folder, '/');
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%.*s/libshmem-%s.so", end ? (int)(end - folder) : 0, folder,
-             strata_transport_name(number));
-    return access(path, R_OK) == 0;
-}
-
-glob_t strata_info_rdma_devices(void)
-{
-    glob_t found = {0};
-    glob("/sys/class/{infiniband,cxi,gni}/*", GLOB_BRACE, NULL, &found);
-    return found;
 }
 
 static void describe_node(FILE *out, const struct strata_topology *topology,
@@ -92,16 +68,17 @@ static void describe_tiers(FILE *out, const struct strata_topology *topology,
 
 static void describe_card_memory(FILE *out)
 {
-    const struct strata_fpga_memory_outlook outlook = strata_fpga_memory_outlook();
-    fprintf(out, "Card memory, for jobs whose transport is fpga:\n  %-12s ", "NIC");
-    if (outlook.use.bytes == 0)
+    const struct strata_memory_outlook outlook = strata_transport_memory_outlook();
+    fprintf(out, "Card memory, for jobs whose transport is %s:\n  %-12s ", outlook.transport,
+            "NIC");
+    if (outlook.bytes == 0)
         fprintf(out, "none: %.*s\n", (int)strcspn(outlook.absence.text, ";"), outlook.absence.text);
     else if (outlook.card[0])
-        fprintf(out, "%s on %s; %s free\n", STRATA_SIZE(outlook.use.bytes), outlook.card,
-                STRATA_SIZE(outlook.use.free));
+        fprintf(out, "%s on %s; %s free\n", STRATA_SIZE(outlook.bytes), outlook.card,
+                STRATA_SIZE(outlook.free));
     else
         fprintf(out, "%s on each simulated card, since the machine has no card\n",
-                STRATA_SIZE(outlook.use.bytes));
+                STRATA_SIZE(outlook.bytes));
 }
 
 static void describe_huge_pages(FILE *out, const struct strata_topology *topology)
@@ -126,10 +103,10 @@ static void describe_transports(FILE *out, const char *library_folder)
     fprintf(out, "Transports:\n  %-12s built in\n", "shm");
     for (int number = 0; number < strata_transport_count; number++)
         fprintf(out, "  %-12s %s\n", strata_transport_name(number),
-                strata_transport_is_built_in(number)                ? "built in"
-                : strata_info_has_transport(number, library_folder) ? "installed"
-                                                                    : "not installed");
-    glob_t devices = strata_info_rdma_devices();
+                strata_transport_is_built_in(number)                    ? "built in"
+                : strata_transport_is_installed(number, library_folder) ? "installed"
+                                                                        : "not installed");
+    glob_t devices = strata_transport_rdma_devices();
     fputs("  RDMA devices", out);
     for (size_t i = 0; i < devices.gl_pathc; i++)
         fprintf(out, " %s", strrchr(devices.gl_pathv[i], '/') + 1);

@@ -4,7 +4,6 @@
 
 #include "spaces/kinds.h"
 
-#include <glob.h>
 #include <stdio.h>
 
 /* Its memory, huge pages and transports. The plug-ins are looked for in `library_folder`, or with
@@ -24,10 +23,5 @@ const char *strata_info_kind(const struct strata_numa_node *node);
 
 /* Such as "0-13,112-125". The caller frees it. */
 char *strata_info_cpus(const struct hwloc_bitmap_s *cpus);
-
-bool strata_info_has_transport(int number, const char *library_folder);
-
-/* Paths whose last parts name the devices. Release them with globfree. */
-glob_t strata_info_rdma_devices(void);
 
 #endif

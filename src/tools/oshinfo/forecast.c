@@ -5,7 +5,7 @@
 #include "spaces/plan.h"
 #include "spaces/pool/pool.h"
 #include "tools/oshinfo/oshinfo.h"
-#include "transports/fpga/card_memory.h"
+#include "transports/catalog.h"
 
 #include "tools/common/tool.h"
 
@@ -115,12 +115,15 @@ static bool land_in_pool(struct strata_forecast *forecast, struct strata_landing
 static bool cards_have_room(const struct strata_forecast *forecast, size_t size,
                             struct strata_reason *why)
 {
-    if (!strata_text_is(strata_settings.transport, "fpga")) return strata_card_kind_refuse_job(why);
-    const struct strata_fpga_memory_outlook outlook = strata_fpga_memory_outlook();
-    if (outlook.use.bytes == 0) return strata_refuse(why, "%s", outlook.absence.text);
+    int named;
+    if (!strata_transport_find(strata_settings.transport, &named, why) || named < 0 ||
+        !strata_transport_has_memory(named))
+        return strata_card_kind_refuse_job(why);
+    const struct strata_memory_outlook outlook = strata_transport_memory_outlook();
+    if (outlook.bytes == 0) return strata_refuse(why, "%s", outlook.absence.text);
     int cards = outlook.card[0] ? 1 : strata_settings.virtual_nodes;
     int sharers = cards == 0 ? 1 : (forecast->pe_count + cards - 1) / cards;
-    size_t left = outlook.use.free;
+    size_t left = outlook.free;
     for (size_t i = 0; i < forecast->count; i++)
         if (forecast->landings[i].obtained.kind == SHMEM_SPACE_KIND_NIC)
             left -= strata_min(left, forecast->landings[i].obtained.size * (size_t)sharers);

@@ -4,7 +4,6 @@
 #include "spaces/pages.h"
 #include "tools/oshinfo/oshinfo.h"
 #include "transports/catalog.h"
-#include "transports/fpga/card_memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -155,11 +154,11 @@ static void print_memory(void)
 
 static void print_card_memory(void)
 {
-    const struct strata_fpga_memory_outlook outlook = strata_fpga_memory_outlook();
+    const struct strata_memory_outlook outlook = strata_transport_memory_outlook();
     begin("card_memory", '{');
     text("card", outlook.card);
-    number("capacity", outlook.use.bytes);
-    number("free", outlook.use.free);
+    number("capacity", outlook.bytes);
+    number("free", outlook.free);
     text("error", outlook.absence.text);
     end('}');
 }
@@ -169,9 +168,9 @@ static void print_transports(const char *library_folder)
     begin("transports", '{');
     flag("shm", true);
     for (int i = 0; i < strata_transport_count; i++)
-        flag(strata_transport_name(i), strata_info_has_transport(i, library_folder));
+        flag(strata_transport_name(i), strata_transport_is_installed(i, library_folder));
     end('}');
-    glob_t devices = strata_info_rdma_devices();
+    glob_t devices = strata_transport_rdma_devices();
     begin("rdma_devices", '[');
     for (size_t i = 0; i < devices.gl_pathc; i++)
         text(NULL, strrchr(devices.gl_pathv[i], '/') + 1);
