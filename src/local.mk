@@ -25,6 +25,8 @@ libstrata_la_SOURCES = \
 	src/base/text.h \
 	src/base/thread.c \
 	src/base/thread.h \
+	src/base/utf8.c \
+	src/base/utf8.h \
 	src/base/util.h \
 	src/base/variables.c \
 	src/base/variables.h \

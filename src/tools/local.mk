@@ -1,6 +1,7 @@
 bin_PROGRAMS += src/tools/oshcc/oshcc src/tools/oshcc/oshc++ src/tools/oshrun/oshrun
 
 tool_sources = src/tools/common/tool.c src/tools/common/tool.h
+json_sources = src/tools/common/json_string.c src/tools/common/json_string.h
 
 wrapper_sources = $(tool_sources) \
 	src/tools/oshcc/folders.c \

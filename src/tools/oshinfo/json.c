@@ -2,6 +2,7 @@
 #include "base/system.h"
 #include "config.h"
 #include "spaces/pages.h"
+#include "tools/common/json_string.h"
 #include "tools/oshinfo/oshinfo.h"
 #include "transports/catalog.h"
 
@@ -35,39 +36,14 @@ static void end(char bracket)
     is_first = false;
 }
 
-/* The length of the UTF-8 character at `text`, or 0 if it is not one. */
-static int character_length(const unsigned char *text)
-{
-    static const unsigned least[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (text[0] < 0x80) return 1;
-    int length = __builtin_clz(~((unsigned)text[0] << 24));
-    if (length < 2 || length > 4) return 0;
-    unsigned code = text[0] & (0x7fU >> length);
-    for (int i = 1; i < length; i++) {
-        if (text[i] >> 6 != 2) return 0;
-        code = code << 6 | (text[i] & 0x3f);
-    }
-    return code >= least[length] && code <= 0x10ffff && code >> 11 != 0xd800 >> 11 ? length : 0;
-}
-
-/* An empty text is null. Settings and paths may hold any bytes, and JSON may not. */
+/* An empty text is null. */
 static void text(const char *name, const char *value)
 {
     member(name);
-    if (!value || !value[0]) {
+    if (value && value[0])
+        strata_print_json_string(value);
+    else
         fputs("null", stdout);
-        return;
-    }
-    putchar('"');
-    for (const unsigned char *at = (const unsigned char *)value; *at;) {
-        int length = character_length(at);
-        if (length == 0 || *at < ' ' || *at == '"' || *at == '\\')
-            printf("\\u%04x", length == 0 ? 0xfffd : *at);
-        else
-            fwrite(at, 1, (size_t)length, stdout);
-        at += length ? length : 1;
-    }
-    putchar('"');
 }
 
 static void number(const char *name, size_t value)

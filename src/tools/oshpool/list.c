@@ -2,6 +2,7 @@
 #include "tools/oshpool/list.h"
 
 #include "base/text.h"
+#include "tools/common/json_string.h"
 
 #include <stdio.h>
 
@@ -74,40 +75,6 @@ void strata_pool_print_spaces(const struct strata_pool *pool)
     }
 }
 
-/* The bytes of the UTF-8 character there, or 0 if they are not one. */
-static size_t character_length(const unsigned char *text)
-{
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (text[0] < 0x80) return 1;
-    size_t length = text[0] >= 0xf8   ? 0
-                    : text[0] >= 0xf0 ? 4
-                    : text[0] >= 0xe0 ? 3
-                    : text[0] >= 0xc0 ? 2
-                                      : 0;
-    uint32_t code = text[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if (text[i] >> 6 != 2) return 0;
-        code = code << 6 | (text[i] & 0x3f);
-    }
-    return code >= least[length] && code <= 0x10ffff && code >> 11 != 0xd800 >> 11 ? length : 0;
-}
-
-static void print_json_string(const char *string)
-{
-    putchar('"');
-    for (const unsigned char *text = (const unsigned char *)string; *text;) {
-        size_t length = character_length(text);
-        if (length == 0)
-            fputs("\\ufffd", stdout);
-        else if (*text < ' ' || *text == '"' || *text == '\\')
-            printf("\\u%04x", *text);
-        else
-            fwrite(text, 1, length, stdout);
-        text += strata_max(length, 1);
-    }
-    putchar('"');
-}
-
 static void print_json_hosts(const struct strata_pool *pool, const struct strata_pool_entry *entry)
 {
     const char *separator = "";
@@ -115,7 +82,7 @@ static void print_json_hosts(const struct strata_pool *pool, const struct strata
     for (int slot = 0; slot < STRATA_POOL_HOSTS; slot++) {
         if (!is_listed(pool, entry, slot)) continue;
         fputs(separator, stdout);
-        print_json_string(strata_hosts_name(pool->hosts, slot).text);
+        strata_print_json_string(strata_hosts_name(pool->hosts, slot).text);
         separator = ", ";
     }
     putchar(']');
@@ -135,7 +102,7 @@ void strata_pool_print_json(const struct strata_pool *pool)
         const struct strata_pool_entry *entry = &pool->table->entries[i];
         printf("%s\n  {\"name\": ", i == 0 ? "" : ",");
         if (entry->name[0])
-            print_json_string(entry->name);
+            strata_print_json_string(entry->name);
         else
             fputs("null", stdout);
         printf(", \"state\": \"%s\", \"size\": %zu, \"pes\": %u, \"flat\": %s, \"blocks\": %zu, "
