@@ -79,6 +79,8 @@ libstrata_la_SOURCES = \
 	src/core/heap.h \
 	src/core/incoherent.c \
 	src/core/incoherent.h \
+	src/core/introduction.c \
+	src/core/introduction.h \
 	src/core/job.c \
 	src/core/job.h \
 	src/core/ledger.c \

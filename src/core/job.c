@@ -3,14 +3,13 @@
 
 #include "base/settings.h"
 #include "base/system.h"
-#include "config.h"
 #include "core/active_set.h"
 #include "core/context.h"
 #include "core/ending.h"
 #include "core/exchange.h"
 #include "core/exhaustion.h"
 #include "core/globals.h"
-#include "core/info.h"
+#include "core/introduction.h"
 #include "core/memory_errors.h"
 #include "core/network.h"
 #include "core/nodes.h"
@@ -120,31 +119,6 @@ static bool read_settings(struct strata_reason *why)
            strata_kinds_configure(strata_settings.memory_kinds, why);
 }
 
-static void describe_heaps(void)
-{
-    puts("Heaps on PE 0:");
-    for (int id = 0; id < SHMEM_MAX_PARTITIONS; id++) {
-        const struct shmem_space *space = strata_partition_space(id);
-        /* An unset partition 1 is another name for partition 0. */
-        if (!space || (id == 1 && space == strata_partition_space(0))) continue;
-        strata_info_heap(stdout, id, space == strata_default_space, "", &space->config,
-                         space->placed_because.text);
-    }
-}
-
-static void introduce(void)
-{
-    strata_settings_suggest();
-    if (strata_settings.version || strata_settings.info)
-        printf("%s (OpenSHMEM %d.%d)\n", PACKAGE_STRING, SHMEM_MAJOR_VERSION, SHMEM_MINOR_VERSION);
-    if (strata_settings.info) {
-        strata_settings_describe(stdout);
-        strata_info_machine(stdout, NULL);
-        describe_heaps();
-    }
-    fflush(stdout);
-}
-
 static void bring_up(void)
 {
     int program_threads = strata_system_thread_count();
@@ -179,7 +153,7 @@ static void bring_up(void)
         strata_debug("%d PEs on %d node(s); waits %s", strata_job.pe_count, strata_job.node_count,
                      crowded ? "yield at once, since PEs outnumber cores"
                              : "spin before they yield");
-        introduce();
+        strata_introduce();
     }
     strata_team_sync(strata_world);
     strata_wait_follow_setting();
