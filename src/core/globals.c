@@ -7,24 +7,17 @@
 
 #include "transports/shm/globals.h"
 #include "transports/shm/image.h"
-#include "transports/shm/slices.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 static struct strata_region *region;
 
-struct data_file {
-    int pid;
-    int file;
-};
-
-static struct data_file own;
+static struct strata_node_file own;
 static struct strata_reason failure; /* if there is no file */
 
 void strata_globals_prepare(void)
 {
-    own = (struct data_file){
+    own = (struct strata_node_file){
         getpid(), strata_launcher_is_present() ? strata_shm_share_globals(&failure) : -1};
 }
 
@@ -33,14 +26,7 @@ static bool map_neighbours(struct strata_reason *why)
     const struct strata_group *node = &strata_job.neighbours;
     *why = failure;
     if (!strata_team_agree(strata_node_team, own.file >= 0 || node->size == 1, why)) return false;
-    struct data_file *files = strata_team_gather(strata_node_team, &own, sizeof own);
-    bool mapped = true;
-    for (int rank = 0; mapped && rank < node->size; rank++)
-        mapped = rank == strata_node_team->rank ||
-                 strata_shm_map_foreign(region, node->size, rank, strata_group_pe(node, rank),
-                                        files[rank].pid, files[rank].file, why);
-    free(files);
-    return mapped;
+    return strata_nodes_map_files(region, own, why);
 }
 
 void strata_globals_open(void)

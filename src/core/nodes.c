@@ -7,6 +7,7 @@
 #include "core/exchange.h"
 #include "core/job.h"
 #include "transports/region.h"
+#include "transports/shm/slices.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -129,4 +130,18 @@ struct strata_region *strata_nodes_new_region(size_t size)
     const struct strata_group *node = &strata_job.neighbours;
     return strata_region_create(size, strata_group_pe(node, 0),
                                 strata_group_pe(node, node->size - 1));
+}
+
+bool strata_nodes_map_files(struct strata_region *region, struct strata_node_file own,
+                            struct strata_reason *why)
+{
+    const struct strata_group *node = &strata_job.neighbours;
+    struct strata_node_file *files = strata_team_gather(strata_node_team, &own, sizeof own);
+    bool mapped = true;
+    for (int rank = 0; mapped && rank < node->size; rank++)
+        mapped = rank == strata_node_team->rank ||
+                 strata_shm_map_foreign(region, node->size, rank, strata_group_pe(node, rank),
+                                        files[rank].pid, files[rank].file, why);
+    free(files);
+    return mapped;
 }

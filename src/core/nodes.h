@@ -19,4 +19,14 @@ bool strata_nodes_crowded(const struct strata_launch *launch);
 /* An empty region that has room for the slices of this node. */
 struct strata_region *strata_nodes_new_region(size_t size);
 
+/* A descriptor of a process on this node. */
+struct strata_node_file {
+    int pid;
+    int file;
+};
+
+/* Maps each neighbour's file as its slice of such a region. Collective over the node. */
+bool strata_nodes_map_files(struct strata_region *region, struct strata_node_file own,
+                            struct strata_reason *why);
+
 #endif
