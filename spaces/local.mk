@@ -28,10 +28,4 @@ libstrata_la_SOURCES += \
 	spaces/staging.c \
 	spaces/staging.h \
 	spaces/topology.c \
-	spaces/topology.h \
-	src/core/info.c \
-	src/core/info.h \
-	src/core/memory_errors.c \
-	src/core/memory_errors.h \
-	src/core/space_home.c \
-	src/core/space_home.h
+	spaces/topology.h

@@ -79,6 +79,8 @@ libstrata_la_SOURCES = \
 	src/core/heap.h \
 	src/core/incoherent.c \
 	src/core/incoherent.h \
+	src/core/info.c \
+	src/core/info.h \
 	src/core/introduction.c \
 	src/core/introduction.h \
 	src/core/job.c \
@@ -89,6 +91,8 @@ libstrata_la_SOURCES = \
 	src/core/lock.h \
 	src/core/mailbox.c \
 	src/core/mailbox.h \
+	src/core/memory_errors.c \
+	src/core/memory_errors.h \
 	src/core/network.c \
 	src/core/network.h \
 	src/core/nodes.c \
@@ -111,6 +115,8 @@ libstrata_la_SOURCES = \
 	src/core/space_card.c \
 	src/core/space_card.h \
 	src/core/space_create.c \
+	src/core/space_home.c \
+	src/core/space_home.h \
 	src/core/space_name.c \
 	src/core/space_name.h \
 	src/core/split.c \
