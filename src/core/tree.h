@@ -11,7 +11,7 @@ typedef void strata_combine_fn(void *out, const void *left, const void *right, s
 struct strata_reduction {
     strata_combine_fn *combine;
     size_t count;
-    size_t size; /* of all elements */
+    size_t size;                                     /* of all elements */
     const struct strata_integer_reduction *integers; /* see offload.h; may be NULL */
 };
 
