@@ -75,6 +75,10 @@ def test_fences_hold_across_twins(play):
     assert counters["order_marks"] > 0 and counters["early_marks"] > 0
 
 
+def test_a_read_sees_an_unfenced_put_of_its_bytes(play):
+    assert play("reads-back", env=LOSSY)["order_marks"] > 0
+
+
 def test_a_signal_follows_all_of_its_data_and_atomics_each_other(play):
     assert play("signals", "atomics-in-order", env=LOSSY)["early_marks"] > 0
 

@@ -23,6 +23,11 @@ static bool survey(struct strata_fpga_device *device, struct strata_fpga_memory_
 {
     if (!(device->info.options & STRATA_NIC_OPTION_CARD_MEMORY))
         return refuse_absence(device->info.name, why);
+#ifndef __x86_64__
+    /* Elsewhere an uncached mapping faults on the unaligned accesses of memmove and memset. */
+    if (!strata_fpga_card.is_simulated)
+        return strata_refuse(why, "NIC memory needs an x86-64 host; choose another kind");
+#endif
     int error = device->ops->survey_memory(device, use);
     return error == 0 || strata_refuse(why, "%s does not answer (%s); check it with oshnic",
                                        device->info.name, strerror(error));

@@ -163,9 +163,8 @@ struct strata_nic_transfer strata_fpga_ledger_transfer(const struct fpga_ledger 
                                                        const struct fpga_entry *entry)
 {
     const struct strata_fpga_memory *memory = &ledger->bounce.memory;
-    return (struct strata_nic_transfer){memory->address +
-                                            (uint64_t)(entry->bytes - ledger->bounce.base),
-                                        memory->key, entry->size};
+    return (struct strata_nic_transfer){
+        memory->address + (uint64_t)(entry->bytes - ledger->bounce.base), memory->key, entry->size};
 }
 
 void strata_fpga_ledger_await(struct fpga_ledger *ledger, uint64_t first)

@@ -37,5 +37,6 @@ transports_fpga_libfpga_la_SOURCES = \
 	transports/fpga/strided.c transports/fpga/strided.h \
 	transports/fpga/summary.c transports/fpga/summary.h \
 	transports/fpga/twins.c transports/fpga/twins.h \
+	transports/fpga/unfenced.h \
 	transports/fpga/watchdog.c transports/fpga/watchdog.h \
 	transports/fpga/window.c transports/fpga/window.h

@@ -121,6 +121,7 @@ static void start_put(struct strata_channel *channel, const struct put *put,
         waits && put->size <= FPGA_BOUNCE_PIECE && !strata_fpga_is_on_card(put->source);
     struct strata_fpga_memory source;
     struct fpga_stream *stream = fpga_enter(channel);
+    fpga_note_put(&stream->puts, &stream->queue, put->head, put->size);
     if (waits && !put->signal && try_to_store(stream, put)) {
         fpga_leave(stream);
         return;
@@ -201,6 +202,7 @@ void strata_fpga_get(struct strata_channel *channel, const struct strata_target 
     bool waits = completion == STRATA_ON_RETURN;
     const struct strata_nic_head head = strata_fpga_aim(target, size);
     struct fpga_stream *stream = fpga_enter(channel);
+    fpga_follow_puts(&stream->puts, &stream->queue, head, size);
     uint64_t first_ticket = stream->ledger.next;
     if (size <= most_with_receipt(stream, waits))
         get_with_receipt(stream, head, dest, size);
@@ -217,6 +219,7 @@ void strata_fpga_atomic(struct strata_channel *channel, const struct strata_targ
     bool is_urgent = completion == STRATA_ON_RETURN, waits = result && is_urgent;
     struct fpga_request request = atomic_request(target, atomic);
     struct fpga_stream *stream = fpga_enter(channel);
+    fpga_follow_puts(&stream->puts, &stream->queue, request.head, atomic->width);
     uint64_t ticket = stream->ledger.next;
     if (result) fpga_add_receipt(stream, &request, result, atomic->width);
     post(stream, request, waits ? FPGA_UNFENCED : 0);

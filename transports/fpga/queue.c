@@ -75,6 +75,13 @@ static uint64_t next_sleep_ns(struct fpga_wait *wait)
     return wait->nap_ns = strata_min(wait->nap_ns + wait->nap_ns / 8, STRATA_WAIT_CHECK_NS);
 }
 
+static _Thread_local const struct fpga_queue *held_in_wait;
+
+bool strata_fpga_queue_is_held_in_wait(const struct fpga_queue *queue)
+{
+    return queue == held_in_wait;
+}
+
 bool strata_fpga_wait_step(struct fpga_wait *wait)
 {
     struct fpga_queue *queue = wait->queue;
@@ -90,12 +97,14 @@ bool strata_fpga_wait_step(struct fpga_wait *wait)
 
     int error = 0;
     if (wait->shares_queue) pthread_mutex_unlock(&queue->lock);
+    held_in_wait = wait->shares_queue ? NULL : queue;
     if (sleeps && strata_wait_is_due(&wait->polling)) strata_notice_network();
     if (sleeps)
         error = device->ops->sleep(device, &queue->granted, wait->status.completed,
                                    next_sleep_ns(wait));
     else
         strata_wait_step(&wait->polling, NULL);
+    held_in_wait = NULL;
     if (wait->shares_queue) pthread_mutex_lock(&queue->lock);
 
     if (error == ENODEV) strata_fpga_fail_for_lost_card();

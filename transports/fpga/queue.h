@@ -95,6 +95,9 @@ static inline struct fpga_wait strata_fpga_wait_begin(struct fpga_queue *queue)
 /* An error is fatal, unless the job is ending; then this returns false. */
 bool strata_fpga_wait_step(struct fpga_wait *wait);
 
+/* Whether this thread is in a wait that has rung the queue and holds its lock. Needs no lock. */
+bool strata_fpga_queue_is_held_in_wait(const struct fpga_queue *queue);
+
 /* Waits until all that was posted is visible. The card counts completions in any order, so no
  * other thread may post meanwhile. */
 void strata_fpga_queue_drain(struct fpga_queue *queue);

@@ -27,9 +27,11 @@ static struct fpga_stream *add_stream(struct strata_reason *why)
     }
     stream->ledger.queue = &stream->queue;
     /* Neighbouring PEs, and one PE's contexts, are at home on different ports. */
-    strata_fpga_twins_open(&stream->twins, &stream->queue, (unsigned)strata_fpga_card.job.pe + (unsigned)pool_size);
+    strata_fpga_twins_open(&stream->twins, &stream->queue,
+                           (unsigned)strata_fpga_card.job.pe + (unsigned)pool_size);
     stream->stores.queue = &stream->queue;
-    if (pool_size < share_of(STRATA_NIC_WINDOW_COUNT)) strata_fpga_stores_open(&stream->stores);
+    if (strata_fpga_card.job.node_count > 1 && pool_size < share_of(STRATA_NIC_WINDOW_COUNT))
+        strata_fpga_stores_open(&stream->stores);
     pool[pool_size] = stream;
     /* Pairs with the load in strata_fpga_stream_at. */
     __atomic_store_n(&pool_size, pool_size + 1, __ATOMIC_RELEASE);

@@ -6,6 +6,7 @@
 #include "transports/fpga/ledger.h"
 #include "transports/fpga/stores.h"
 #include "transports/fpga/twins.h"
+#include "transports/fpga/unfenced.h"
 #include "transports/transport.h"
 
 struct fpga_stream {
@@ -14,6 +15,7 @@ struct fpga_stream {
     unsigned users;
     struct fpga_twins twins;
     struct fpga_stores stores;
+    struct fpga_unfenced puts;
     struct fpga_ledger ledger;
 };
 

@@ -12,7 +12,8 @@ enum { MOST_PIECES = 128 };
 
 void strata_fpga_twins_open(struct fpga_twins *twins, const struct fpga_queue *queue, unsigned home)
 {
-    *twins = (struct fpga_twins){.queue = queue, .settled_era = strata_fpga_queue_era(queue), .home = home % 2};
+    *twins = (struct fpga_twins){
+        .queue = queue, .settled_era = strata_fpga_queue_era(queue), .home = home % 2};
     if (strata_fpga_card.has_twins)
         twins->unfollowed =
             strata_allocate((size_t)strata_fpga_card.job.node_count, sizeof *twins->unfollowed);

@@ -28,7 +28,8 @@ struct fpga_twins {
     uint64_t (*unfollowed)[2];
 };
 
-void strata_fpga_twins_open(struct fpga_twins *twins, const struct fpga_queue *queue, unsigned home);
+void strata_fpga_twins_open(struct fpga_twins *twins, const struct fpga_queue *queue,
+                            unsigned home);
 void strata_fpga_twins_close(struct fpga_twins *twins);
 
 /* The descriptor names the first twin, and has no tag yet. */

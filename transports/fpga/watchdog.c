@@ -52,6 +52,7 @@ static bool ring_all(void)
     bool has_rung_all = true;
     struct fpga_stream *stream;
     for (size_t i = 0; (stream = strata_fpga_stream_at(i)); i++) {
+        if (strata_fpga_queue_is_held_in_wait(&stream->queue)) continue;
         if (pthread_mutex_trylock(&stream->queue.lock) != 0) {
             has_rung_all = false;
             continue;

@@ -290,6 +290,26 @@ static void fences(void)
         require(shmem_long_g(fenced_pages[i], far) == holds[i], "the last came last", i);
 }
 
+/* A get or an atomic that overlaps a put with no fence between, whichever way the put went. */
+static void reads_back(void)
+{
+    static long remote[2 * PAGE_WORDS], local[PAGE_WORDS];
+    for (long step = 1; me == 0 && step <= 48; step++) {
+        long *last = &remote[PAGE_WORDS - 1];
+        for (int i = 0; i < PAGE_WORDS; i++)
+            local[i] = step;
+        if (step % 4 == 0)
+            shmem_long_p(last, step, far);
+        else if (step % 4 == 1)
+            shmem_long_iput(last + PAGE_WORDS - 1, local, -1, 1, PAGE_WORDS, far);
+        else
+            shmem_long_put(remote, local, PAGE_WORDS, far);
+        long seen = step % 3 ? shmem_long_g(last, far) : shmem_long_atomic_fetch(last, far);
+        require(seen == step, "the read followed the put", step);
+        shmem_quiet();
+    }
+}
+
 /* With no fence between them, in a batch or out of one. */
 static void atomics_in_order(void)
 {
@@ -337,6 +357,7 @@ int main(int argc, char **argv)
                   {"two-paths", two_paths},
                   {"bulk", bulk},
                   {"fences", fences},
+                  {"reads-back", reads_back},
                   {"atomics-in-order", atomics_in_order},
                   {"signals", signals}};
     shmem_init();
