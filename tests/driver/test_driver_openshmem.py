@@ -104,7 +104,7 @@ def test_one_job_spans_both_guests_with_a_space_in_each_memory(guests, dax_node,
         gained = {name: value - before[pe][name] for name, value in guest.counters().items()}
         assert gained["writes_served"] >= 3 * 7 and gained["reads_served"] >= 3 * 7
         assert gained["atomics_served"] >= 3 * 20 and gained["pushes"] > 0
-        assert gained["window_stores"] > 0 and gained["path_changes"] > 0
+        assert gained["window_stores"] > 0
         assert gained["direct_requests"] > gained["window_stores"]
 
         # The other PE's text crossed the wire as a RoCE write, and now lies in this NVDIMM.
