@@ -32,6 +32,7 @@ struct strata_batch {
     unsigned made;
     struct update ring[DEPTH];
 
+    bool *holds_some;
     pthread_t opener;
     bool is_claimed;
     struct strata_batch *next;
@@ -95,9 +96,12 @@ STRATA_INLINE void advance(struct strata_batch *batch)
 
 static void make_all(struct strata_batch *batch)
 {
+    if (batch->made == batch->given) return;
     advance(batch);
     while (batch->made != batch->given)
         make(&batch->ring[batch->made++ % DEPTH]);
+    /* Pairs with the load in strata_ctx_holds_updates. */
+    __atomic_store_n(batch->holds_some, false, __ATOMIC_RELEASE);
 }
 
 /* Pairs with the store in sweep(), through the batch's lock: either the sweeper finds the update,
@@ -131,6 +135,7 @@ static __attribute__((noinline)) void hold_slowly(struct strata_batch *batch, vo
     const struct update update = {word, operand, op, width};
     if (!is_locked) lock(batch);
     if (batch->is_open) {
+        __atomic_store_n(batch->holds_some, true, __ATOMIC_RELAXED);
         append_and_unlock(batch, update);
         rouse_sweeper();
     } else {
@@ -213,7 +218,7 @@ void strata_batches_stop(void)
     strata_wait_set_prelude(NULL);
 }
 
-struct strata_batch *strata_batch_claim(void)
+struct strata_batch *strata_batch_claim(bool *holds_some)
 {
     pthread_mutex_lock(&batches_lock);
     if (!sweeper.is_running) start_sweeper();
@@ -227,6 +232,7 @@ struct strata_batch *strata_batch_claim(void)
         __atomic_store_n(&batches, batch, __ATOMIC_SEQ_CST);
     }
     batch->is_claimed = true;
+    batch->holds_some = holds_some;
     pthread_mutex_unlock(&batches_lock);
     return batch;
 }

@@ -9,7 +9,8 @@
 /* Any thread may use one at any time, and it is never freed. */
 struct strata_batch;
 
-struct strata_batch *strata_batch_claim(void);
+/* The batch keeps `*holds_some` true while it holds an update, for a fast path to read. */
+struct strata_batch *strata_batch_claim(bool *holds_some);
 void strata_batch_release(struct strata_batch *batch);
 
 /* A closed batch holds nothing: an update that comes late is made at once. */

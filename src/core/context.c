@@ -147,7 +147,7 @@ void strata_ctx_set_session(struct shmem_ctx *ctx, long options)
     bool is_batching = (options & SHMEM_CTX_SESSION_BATCH) != 0;
     pthread_mutex_lock(&sessions_lock);
     __atomic_store_n(&ctx->session_options, options, __ATOMIC_RELAXED);
-    if (is_batching && !ctx->own_batch) ctx->own_batch = strata_batch_claim();
+    if (is_batching && !ctx->own_batch) ctx->own_batch = strata_batch_claim(&ctx->holds_updates);
     if (is_batching)
         strata_batch_open(ctx->own_batch);
     else if (ctx->batch)

@@ -14,6 +14,7 @@ struct shmem_ctx {
     struct strata_group group;      /* empty once destroyed */
     struct strata_channel *channel; /* NULL in a job on one node */
     struct strata_batch *batch;     /* NULL outside a batching session */
+    bool holds_updates;             /* in that batch */
     struct shmem_team *team;
     long session_options;
     struct strata_batch *own_batch; /* from the first such session until the context ends */
@@ -35,6 +36,13 @@ STRATA_INLINE int strata_ctx_world_pe(shmem_ctx_t ctx, int pe)
 STRATA_INLINE struct strata_batch *strata_ctx_batch(const struct shmem_ctx *ctx)
 {
     return __atomic_load_n(&(ctx == SHMEM_CTX_DEFAULT ? &strata_default_ctx : ctx)->batch,
+                           __ATOMIC_ACQUIRE);
+}
+
+/* Likewise. Nothing else that the context does may pass such updates. */
+STRATA_INLINE bool strata_ctx_holds_updates(const struct shmem_ctx *ctx)
+{
+    return __atomic_load_n(&(ctx == SHMEM_CTX_DEFAULT ? &strata_default_ctx : ctx)->holds_updates,
                            __ATOMIC_ACQUIRE);
 }
 

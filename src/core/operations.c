@@ -11,6 +11,7 @@ static struct strata_route resolve(const char *routine, shmem_ctx_t handle, cons
     struct strata_route route =
         strata_route_to(routine, strata_locate(routine, address, size, access), world_pe);
     route.channel = ctx->channel;
+    if (route.mapped && strata_ctx_holds_updates(ctx)) strata_ctx_drain(ctx);
     return route;
 }
 
@@ -23,7 +24,6 @@ static struct strata_route resolve_word(const char *routine, shmem_ctx_t ctx, co
     if (strata_job.network && (uintptr_t)address % atomic.width != 0)
         strata_fatal(routine, "address %p is not a multiple of %u; align the variable to its size",
                      address, atomic.width);
-    if (route.mapped) strata_ctx_drain(strata_ctx_of(routine, ctx));
     return route;
 }
 
@@ -98,7 +98,7 @@ void strata_put_signal(struct strata_origin origin, shmem_ctx_t ctx, void *dest,
     char *mapped, *mapped_signal;
     if (strata_likely(is_signal_op(signal_op)) &&
         strata_route_bytes(dest, size, world_pe, &mapped) && strata_route_local(source, size) &&
-        strata_route_atomic_now(ctx, signal_word, pe, &mapped_signal)) {
+        strata_route_word_now(ctx, signal_word, pe, true, &mapped_signal)) {
         strata_shm_copy(mapped, source, size);
         strata_shm_atomic(mapped_signal, atomic, false);
         return;

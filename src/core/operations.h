@@ -31,11 +31,19 @@ void strata_put_signal(struct strata_origin origin, shmem_ctx_t ctx, void *dest,
                        size_t size, uint64_t *signal_word, uint64_t signal, int signal_op, int pe,
                        enum strata_completion completion);
 
-/* For an atomic that cannot be held back, and so must not pass those that are. */
-STRATA_INLINE bool strata_route_atomic_now(shmem_ctx_t ctx, const void *word, int pe, char **mapped)
+/* For operations that cannot be held back, and so must not pass those that are. */
+STRATA_INLINE bool strata_route_word_now(shmem_ctx_t ctx, const void *word, int pe, bool atomic,
+                                         char **mapped)
 {
-    return strata_route_scalar(word, strata_ctx_world_pe(ctx, pe), true, mapped) &&
-           strata_likely(!strata_ctx_batch(ctx));
+    return strata_route_scalar(word, strata_ctx_world_pe(ctx, pe), atomic, mapped) &&
+           strata_likely(!strata_ctx_holds_updates(ctx));
+}
+
+STRATA_INLINE bool strata_route_bytes_now(shmem_ctx_t ctx, const void *address, size_t size, int pe,
+                                          char **mapped)
+{
+    return strata_route_bytes(address, size, strata_ctx_world_pe(ctx, pe), mapped) &&
+           strata_likely(!strata_ctx_holds_updates(ctx));
 }
 
 /* Inlined even without optimisation, since STRATA_NOTE reads the entry point's return address. */
@@ -46,8 +54,7 @@ STRATA_IN_ENTRY void strata_put(const char *routine, shmem_ctx_t ctx, void *dest
                                 enum strata_completion completion)
 {
     char *mapped;
-    if (strata_route_bytes(dest, size, strata_ctx_world_pe(ctx, pe), &mapped) &&
-        strata_route_local(source, size)) {
+    if (strata_route_bytes_now(ctx, dest, size, pe, &mapped) && strata_route_local(source, size)) {
         strata_shm_copy(mapped, source, size);
     } else {
         STRATA_NOTE(routine);
@@ -60,8 +67,7 @@ STRATA_IN_ENTRY void strata_get(const char *routine, shmem_ctx_t ctx, void *dest
                                 enum strata_completion completion)
 {
     char *mapped;
-    if (strata_route_bytes(source, size, strata_ctx_world_pe(ctx, pe), &mapped) &&
-        strata_route_local(dest, size)) {
+    if (strata_route_bytes_now(ctx, source, size, pe, &mapped) && strata_route_local(dest, size)) {
         strata_shm_copy(dest, mapped, size);
     } else {
         STRATA_NOTE(routine);
@@ -75,7 +81,7 @@ STRATA_IN_ENTRY void strata_put_scalar(const char *routine, shmem_ctx_t ctx, voi
     char *mapped;
     if (width > sizeof(uint64_t)) {
         strata_put(routine, ctx, dest, value, width, pe, STRATA_ON_RETURN);
-    } else if (strata_route_scalar(dest, strata_ctx_world_pe(ctx, pe), false, &mapped)) {
+    } else if (strata_route_word_now(ctx, dest, pe, false, &mapped)) {
         strata_shm_store(mapped, width, strata_word_from(value, width), __ATOMIC_RELAXED);
     } else {
         strata_put_word_routed(dest, strata_word_from(value, width),
@@ -92,7 +98,7 @@ STRATA_IN_ENTRY void strata_get_scalar(const char *routine, shmem_ctx_t ctx, voi
         return;
     }
     uint64_t word;
-    if (strata_route_scalar(source, strata_ctx_world_pe(ctx, pe), false, &mapped)) {
+    if (strata_route_word_now(ctx, source, pe, false, &mapped)) {
         word = strata_shm_load(mapped, width, __ATOMIC_ACQUIRE);
     } else {
         STRATA_NOTE(routine);
@@ -121,7 +127,7 @@ STRATA_IN_ENTRY uint64_t strata_fetch(const char *routine, shmem_ctx_t ctx, cons
                                       struct strata_atomic atomic, int pe)
 {
     char *mapped;
-    if (strata_route_atomic_now(ctx, dest, pe, &mapped))
+    if (strata_route_word_now(ctx, dest, pe, true, &mapped))
         return strata_shm_atomic(mapped, atomic, true);
     uint64_t old = 0;
     STRATA_NOTE(routine);
@@ -133,7 +139,7 @@ STRATA_IN_ENTRY void strata_fetch_later(const char *routine, shmem_ctx_t ctx, vo
                                         const void *dest, struct strata_atomic atomic, int pe)
 {
     char *mapped;
-    if (strata_route_atomic_now(ctx, dest, pe, &mapped)) {
+    if (strata_route_word_now(ctx, dest, pe, true, &mapped)) {
         uint64_t old = strata_shm_atomic(mapped, atomic, true);
         memcpy(result, &old, atomic.width);
     } else {

@@ -58,6 +58,22 @@ static void test_atomics_keep_their_order(struct arena *arena)
             shmem_ctx_uint64_atomic_fetch_inc_nbi(ctx, &fetched, &words[i], next);
             shmem_ctx_quiet(ctx);
             CHECK_EQUAL(fetched, model[i]++);
+        } else if (step % 300 == 130) {
+            CHECK_EQUAL(shmem_ctx_uint64_g(ctx, &words[i], next), model[i]);
+        } else if (step % 300 == 140) {
+            shmem_ctx_uint64_iget(ctx, &fetched, &words[i], 1, 1, 1, next);
+            CHECK_EQUAL(fetched, model[i]);
+        } else if (step % 300 == 150) {
+            shmem_ctx_uint64_get(ctx, &fetched, &words[i], 1, next);
+            CHECK_EQUAL(fetched, model[i]);
+        } else if (step % 300 == 160 || step % 300 == 170) {
+            model[i] = random;
+            if (step % 300 == 160)
+                shmem_ctx_uint64_p(ctx, &words[i], random, next);
+            else
+                shmem_ctx_uint64_put(ctx, &words[i], &random, 1, next);
+            shmem_ctx_fence(ctx);
+            CHECK_EQUAL(shmem_ctx_uint64_g(ctx, &words[i], next), random);
         } else if (step % 300 == 200) {
             shmem_ctx_uint64_put_signal(ctx, &words[WORDS], model, 1, &words[i], model[i] = 7,
                                         SHMEM_SIGNAL_SET, next);
