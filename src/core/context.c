@@ -148,11 +148,10 @@ void strata_ctx_set_session(struct shmem_ctx *ctx, long options)
     pthread_mutex_lock(&sessions_lock);
     __atomic_store_n(&ctx->session_options, options, __ATOMIC_RELAXED);
     if (is_batching && !ctx->own_batch) ctx->own_batch = strata_batch_claim(&ctx->holds_updates);
-    if (is_batching)
-        strata_batch_open(ctx->own_batch);
-    else if (ctx->batch)
-        strata_batch_close(ctx->batch);
+    /* A batch is open only while a quiet can find it. */
+    if (!is_batching && ctx->batch) strata_batch_close(ctx->batch);
     __atomic_store_n(&ctx->batch, is_batching ? ctx->own_batch : NULL, __ATOMIC_RELEASE);
+    if (is_batching) strata_batch_open(ctx->own_batch);
     pthread_mutex_unlock(&sessions_lock);
     if (ctx->channel) strata_job.network->set_batching(ctx->channel, is_batching);
 }

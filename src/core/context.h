@@ -42,8 +42,15 @@ STRATA_INLINE struct strata_batch *strata_ctx_batch(const struct shmem_ctx *ctx)
 /* Likewise. Nothing else that the context does may pass such updates. */
 STRATA_INLINE bool strata_ctx_holds_updates(const struct shmem_ctx *ctx)
 {
-    return __atomic_load_n(&(ctx == SHMEM_CTX_DEFAULT ? &strata_default_ctx : ctx)->holds_updates,
-                           __ATOMIC_ACQUIRE);
+    const bool *flag = &(ctx == SHMEM_CTX_DEFAULT ? &strata_default_ctx : ctx)->holds_updates;
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+    /* GCC does not fold an atomic load into a comparison, and every put would pay for that. */
+    bool is_set;
+    __asm__ volatile("cmpb $0, %1" : "=@ccne"(is_set) : "m"(*flag) : "memory");
+    return is_set;
+#else
+    return __atomic_load_n(flag, __ATOMIC_ACQUIRE);
+#endif
 }
 
 STRATA_INLINE void strata_ctx_drain(const struct shmem_ctx *ctx)

@@ -16,6 +16,7 @@ static void barrier_during(const char *routine, const struct shmem_space *space,
         return;
     }
     space->team->routine = routine;
+    strata_batches_drain();
     strata_ctx_complete(&strata_default_ctx);
     strata_team_sync_during(space->team, task);
 }

@@ -37,6 +37,18 @@ static uint64_t update(shmem_ctx_t ctx, uint64_t *word, int pe, uint64_t random,
     }
 }
 
+/* Reads by another context, since a get on the same one would make what is held. */
+static long observe(shmem_ctx_t ctx, const long *word, int pe)
+{
+    shmem_team_t team;
+    shmem_ctx_t other;
+    CHECK_EQUAL(shmem_ctx_get_team(ctx, &team), 0);
+    CHECK_EQUAL(shmem_team_create_ctx(team, 0, &other), 0);
+    long value = shmem_ctx_long_g(other, word, pe);
+    shmem_ctx_destroy(other);
+    return value;
+}
+
 /* A network may need a fence between two atomics. A PE's own memory, and its node's, need none. */
 static void test_atomics_keep_their_order(struct arena *arena)
 {
@@ -103,10 +115,10 @@ static void test_fence_and_quiet(struct arena *arena)
         shmem_ctx_fence(ctx);
         shmem_ctx_long_atomic_add(ctx, word, 100, next);
         shmem_ctx_quiet(ctx);
-        CHECK_EQUAL(shmem_ctx_long_g(ctx, word, next), turn + 100);
+        CHECK_EQUAL(observe(ctx, word, next), turn + 100);
         shmem_ctx_long_atomic_inc(ctx, word, next);
         shmem_ctx_pe_quiet(ctx, &next, 1);
-        CHECK_EQUAL(shmem_ctx_long_g(ctx, word, next), turn + 101);
+        CHECK_EQUAL(observe(ctx, word, next), turn + 101);
     }
     shmem_ctx_session_stop(ctx);
 }
@@ -119,19 +131,23 @@ static void test_implicit_completion(void)
     for (long turn = 0; turn < turns; turn++) {
         shmem_long_atomic_inc(&word, next);
         shmem_barrier_all();
-        CHECK_EQUAL(shmem_long_g(&word, next), 3 * turn + 1);
+        CHECK_EQUAL(observe(SHMEM_CTX_DEFAULT, &word, next), 3 * turn + 1);
 
         shmem_long_atomic_inc(&word, next);
         shmem_free(shmem_malloc(1));
-        CHECK_EQUAL(shmem_long_g(&word, next), 3 * turn + 2);
+        CHECK_EQUAL(observe(SHMEM_CTX_DEFAULT, &word, next), 3 * turn + 2);
 
         shmem_ctx_t ctx;
         CHECK_EQUAL(shmem_ctx_create(0, &ctx), 0);
         start_batching(ctx);
         shmem_ctx_long_atomic_inc(ctx, &word, next);
+        if (turn % 2 && shmem_team_n_pes(SHMEM_TEAM_SHARED) == n_pes) {
+            shmem_barrier_all();
+            CHECK_EQUAL(observe(SHMEM_CTX_DEFAULT, &word, next), 3 * turn + 3);
+        }
         shmem_ctx_session_stop(ctx);
         shmem_ctx_destroy(ctx);
-        CHECK_EQUAL(shmem_long_g(&word, next), 3 * turn + 3);
+        CHECK_EQUAL(observe(SHMEM_CTX_DEFAULT, &word, next), 3 * turn + 3);
 
         shmem_set_lock(&lock);
         shmem_long_atomic_set(&guarded, shmem_long_g(&guarded, 0) + 1, 0);
@@ -173,7 +189,7 @@ static void *add_in_and_out_of_sessions(void *argument)
         if (i % 200 == 150) shmem_ctx_session_stop(SHMEM_CTX_DEFAULT);
         if (i % 70 != 0) continue;
         shmem_quiet();
-        CHECK_EQUAL(shmem_long_g(count, next), i);
+        CHECK_EQUAL(observe(SHMEM_CTX_DEFAULT, count, next), i);
         sched_yield();
     }
     start_batching(SHMEM_CTX_DEFAULT);

@@ -121,8 +121,8 @@ static void start_put(struct strata_channel *channel, const struct put *put,
         waits && put->size <= FPGA_BOUNCE_PIECE && !strata_fpga_is_on_card(put->source);
     struct strata_fpga_memory source;
     struct fpga_stream *stream = fpga_enter(channel);
-    fpga_note_put(&stream->puts, &stream->queue, put->head, put->size);
     if (waits && !put->signal && try_to_store(stream, put)) {
+        fpga_note_write(&stream->puts, &stream->queue, put->head, put->size);
         fpga_leave(stream);
         return;
     }
@@ -132,6 +132,9 @@ static void start_put(struct strata_channel *channel, const struct put *put,
         put_in_place(stream, put, &source, waits);
     else
         put_pieces(stream, put, NULL, false);
+    fpga_note_write(&stream->puts, &stream->queue, put->head, put->size);
+    if (put->signal)
+        fpga_note_write(&stream->atomics, &stream->queue, put->signal->head, sizeof(uint64_t));
     if (waits && put->signal) strata_fpga_queue_ring(&stream->queue);
     fpga_leave(stream);
 }
@@ -202,7 +205,7 @@ void strata_fpga_get(struct strata_channel *channel, const struct strata_target 
     bool waits = completion == STRATA_ON_RETURN;
     const struct strata_nic_head head = strata_fpga_aim(target, size);
     struct fpga_stream *stream = fpga_enter(channel);
-    fpga_follow_puts(&stream->puts, &stream->queue, head, size);
+    fpga_follow_writes(stream, head, size);
     uint64_t first_ticket = stream->ledger.next;
     if (size <= most_with_receipt(stream, waits))
         get_with_receipt(stream, head, dest, size);
@@ -219,10 +222,11 @@ void strata_fpga_atomic(struct strata_channel *channel, const struct strata_targ
     bool is_urgent = completion == STRATA_ON_RETURN, waits = result && is_urgent;
     struct fpga_request request = atomic_request(target, atomic);
     struct fpga_stream *stream = fpga_enter(channel);
-    fpga_follow_puts(&stream->puts, &stream->queue, request.head, atomic->width);
+    fpga_follow(&stream->puts, &stream->queue, request.head, atomic->width);
     uint64_t ticket = stream->ledger.next;
     if (result) fpga_add_receipt(stream, &request, result, atomic->width);
     post(stream, request, waits ? FPGA_UNFENCED : 0);
+    if (!waits) fpga_note_write(&stream->atomics, &stream->queue, request.head, atomic->width);
     if (is_urgent) strata_fpga_queue_ring(&stream->queue);
     if (waits)
         strata_fpga_ledger_await(&stream->ledger, ticket);

@@ -34,6 +34,13 @@ static inline void fpga_post(struct fpga_stream *stream, union fpga_descriptor *
     strata_fpga_queue_post(&stream->queue, descriptor, size);
 }
 
+static inline void fpga_follow_writes(struct fpga_stream *stream, struct strata_nic_head head,
+                                      size_t size)
+{
+    fpga_follow(&stream->puts, &stream->queue, head, size);
+    fpga_follow(&stream->atomics, &stream->queue, head, size);
+}
+
 static inline struct fpga_request fpga_request_for(struct strata_nic_head head, uint8_t op,
                                                    size_t offset)
 {

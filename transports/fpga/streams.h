@@ -15,7 +15,7 @@ struct fpga_stream {
     unsigned users;
     struct fpga_twins twins;
     struct fpga_stores stores;
-    struct fpga_unfenced puts;
+    struct fpga_unfenced puts, atomics; /* apart, since atomics keep their order anyway */
     struct fpga_ledger ledger;
 };
 

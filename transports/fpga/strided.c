@@ -33,7 +33,7 @@ struct span {
 static struct span span_of(const struct transfer *transfer, ptrdiff_t stride)
 {
     size_t reach = magnitude(stride) * (transfer->count - 1);
-    return (struct span){span.size, stride < 0 ? reach : 0};
+    return (struct span){reach + transfer->size, stride < 0 ? reach : 0};
 }
 
 static void aim(struct transfer *transfer)
@@ -109,17 +109,6 @@ static void move_one_by_one(struct strata_channel *channel, const struct transfe
     }
 }
 
-static void keep_order(struct fpga_stream *stream, const struct transfer *transfer)
-{
-    struct strata_nic_head lowest = transfer->head;
-    const struct span span = span_of(transfer, transfer->remote_stride);
-    lowest.address -= span.first;
-    if (transfer->is_put)
-        fpga_note_put(&stream->puts, &stream->queue, lowest, span.size);
-    else
-        fpga_follow_puts(&stream->puts, &stream->queue, lowest, span.size);
-}
-
 static void move(struct strata_channel *channel, struct transfer *transfer)
 {
     find_local_side(transfer);
@@ -134,11 +123,15 @@ static void move(struct strata_channel *channel, struct transfer *transfer)
     if (!transfer->is_in_place) piece = strata_min(piece, FPGA_BOUNCE_PIECE);
     size_t most = strata_min(strata_max(piece / transfer->size, 1), STRATA_NIC_STRIDED_BLOCKS);
 
+    const struct span span = span_of(transfer, transfer->remote_stride);
+    struct strata_nic_head lowest = transfer->head;
+    lowest.address -= span.first;
     struct fpga_stream *stream = fpga_enter(channel);
-    keep_order(stream, transfer);
+    if (!transfer->is_put) fpga_follow_writes(stream, lowest, span.size);
     uint64_t first_ticket = stream->ledger.next;
     for (size_t first = 0; first < transfer->count; first += most)
         post_blocks(stream, transfer, first, strata_min(transfer->count - first, most));
+    if (transfer->is_put) fpga_note_write(&stream->puts, &stream->queue, lowest, span.size);
     if (transfer->is_in_place || !transfer->is_put)
         strata_fpga_ledger_await(&stream->ledger, first_ticket);
     fpga_leave(stream);

@@ -306,6 +306,9 @@ static void reads_back(void)
             shmem_long_put(remote, local, PAGE_WORDS, far);
         long seen = step % 3 ? shmem_long_g(last, far) : shmem_long_atomic_fetch(last, far);
         require(seen == step, "the read followed the put", step);
+        shmem_long_atomic_inc(last, far);
+        shmem_long_get(local, remote, PAGE_WORDS, far);
+        require(local[PAGE_WORDS - 1] == step + 1, "the get followed the atomic", step);
         shmem_quiet();
     }
 }
