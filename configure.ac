@@ -42,6 +42,9 @@ STRATA_OPTIONAL([OFI], [ofi], [libfabric >= 1.11], [libfabric-dev])
 STRATA_OPTIONAL([MEMKIND], [memkind], [memkind >= 1.10], [libmemkind-dev])
 AM_COND_IF([HAVE_MEMKIND], [AC_DEFINE([HAVE_MEMKIND], [1], [Define if memkind was found.])])
 
+STRATA_OPTIONAL([LIBDW], [libdw], [libdw], [libdw-dev])
+AM_COND_IF([HAVE_LIBDW], [AC_DEFINE([HAVE_LIBDW], [1], [Define if libdw was found.])])
+
 AC_ARG_WITH([verilator],
   [AS_HELP_STRING([--without-verilator], [do without the simulated card (default: build it if found)])])
 AC_ARG_VAR([VERILATOR], [Verilator 5, which builds the simulated card])
@@ -79,6 +82,7 @@ $PACKAGE_STRING
   UCX transport           $version_ucx
   libfabric transport     $version_ofi
   memkind                 $version_memkind
+  libdw                   $version_libdw
   Verilator (simulator)   $version_verilator
   Check (unit tests)      $have_check
   pytest (other tests)    $PYTEST

@@ -1,7 +1,9 @@
 /* Reads lines and symbols with elfutils' libdw, which is loaded at the first question. */
 #include "base/source_readers.h"
 
-#if __has_include(<elfutils/libdwfl.h>)
+#include <config.h>
+
+#ifdef HAVE_LIBDW
 
 #include <dlfcn.h>
 #include <dwarf.h>

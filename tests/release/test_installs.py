@@ -9,7 +9,7 @@ import pytest
 from harness import BUILD, SOURCE, run, succeeded
 
 PACKAGES = SOURCE / "build/package"
-OPTIONAL = ("ucx", "ofi", "memkind", "verilator")
+OPTIONAL = ("ucx", "ofi", "memkind", "libdw", "verilator")
 LONG = 7200
 MAKE = ["make", f"-j{os.cpu_count()}"]
 
@@ -62,7 +62,8 @@ def test_from_a_clone(tmp_path):
 
 def test_with_no_optional_package(tmp_path):
     prefix, summary = install(unpack(tmp_path), *(f"--without-{name}" for name in OPTIONAL))
-    assert len(re.findall(r"^  (?:UCX|libfabric|memkind|Verilator).* no$", summary, re.M)) == 4
+    absent = re.findall(r"^  (?:UCX|libfabric|memkind|libdw|Verilator).* no$", summary, re.M)
+    assert len(absent) == len(OPTIONAL)
     tools = prefix / "bin/oshcc", prefix / "bin/oshrun"
     assert "every distance agrees" in succeeded(search(tmp_path, *tools)).stdout
     for transport in ("ucx", "ofi", "fpga"):
