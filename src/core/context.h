@@ -39,9 +39,10 @@ STRATA_INLINE struct strata_batch *strata_ctx_batch(const struct shmem_ctx *ctx)
                            __ATOMIC_ACQUIRE);
 }
 
-/* Likewise. Nothing else that the context does may pass such updates. */
+/* For the fast path. Nothing else that the context does may pass such updates. */
 STRATA_INLINE bool strata_ctx_holds_updates(const struct shmem_ctx *ctx)
 {
+    if (strata_unlikely(ctx == SHMEM_CTX_INVALID)) return false;
     const bool *flag = &(ctx == SHMEM_CTX_DEFAULT ? &strata_default_ctx : ctx)->holds_updates;
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
     /* GCC does not fold an atomic load into a comparison, and every put would pay for that. */

@@ -35,15 +35,15 @@ void strata_put_signal(struct strata_origin origin, shmem_ctx_t ctx, void *dest,
 STRATA_INLINE bool strata_route_word_now(shmem_ctx_t ctx, const void *word, int pe, bool atomic,
                                          char **mapped)
 {
-    return strata_route_scalar(word, strata_ctx_world_pe(ctx, pe), atomic, mapped) &&
-           strata_likely(!strata_ctx_holds_updates(ctx));
+    return strata_likely(!strata_ctx_holds_updates(ctx)) &&
+           strata_route_scalar(word, strata_ctx_world_pe(ctx, pe), atomic, mapped);
 }
 
 STRATA_INLINE bool strata_route_bytes_now(shmem_ctx_t ctx, const void *address, size_t size, int pe,
                                           char **mapped)
 {
-    return strata_route_bytes(address, size, strata_ctx_world_pe(ctx, pe), mapped) &&
-           strata_likely(!strata_ctx_holds_updates(ctx));
+    return strata_likely(!strata_ctx_holds_updates(ctx)) &&
+           strata_route_bytes(address, size, strata_ctx_world_pe(ctx, pe), mapped);
 }
 
 /* Inlined even without optimisation, since STRATA_NOTE reads the entry point's return address. */
