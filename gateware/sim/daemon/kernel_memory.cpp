@@ -178,8 +178,7 @@ void Kernel::write_doorbell(const User &user, const strata_sim_write &write)
         return;
     }
     bool is_line = write.size == STRATA_NIC_LINE_BYTES;
-    if (write.offset >= PAGE || write.offset % (is_line ? STRATA_NIC_LINE_BYTES : 8) != 0)
-        return;
+    if (write.offset >= PAGE || write.offset % (is_line ? STRATA_NIC_LINE_BYTES : 8) != 0) return;
     uint32_t offset = STRATA_NIC_DOORBELL_PAGES + write.queue * PAGE + write.offset;
     if (is_line) {
         card_.bus.push(offset, write.data);

@@ -20,7 +20,18 @@ namespace strata::sim
 namespace
 {
 
-enum Argument { CARDS = 1, JOB, LAUNCHER, PEER_TIMEOUT, FAULTS, PCAP, WAVES, HIDDEN_OPTIONS, HIDING_CARD, ARGUMENTS };
+enum Argument {
+    CARDS = 1,
+    JOB,
+    LAUNCHER,
+    PEER_TIMEOUT,
+    FAULTS,
+    PCAP,
+    WAVES,
+    HIDDEN_OPTIONS,
+    HIDING_CARD,
+    ARGUMENTS
+};
 
 // A signal for the job is for its PEs, which may need the cards in order to end in good order.
 void ignore_signals()

@@ -227,13 +227,19 @@ static void write_doorbell(struct simulated *self, struct strata_sim_write write
 static void ring(struct strata_fpga_device *device, const struct strata_fpga_queue *queue,
                  uint32_t offset, uint64_t value)
 {
-    write_doorbell(simulated(device), (struct strata_sim_write){.queue = queue->index, .offset = offset, .size = sizeof value}, &value);
+    write_doorbell(
+        simulated(device),
+        (struct strata_sim_write){.queue = queue->index, .offset = offset, .size = sizeof value},
+        &value);
 }
 
 static void push(struct strata_fpga_device *device, const struct strata_fpga_queue *queue,
                  uint32_t offset, const void *line)
 {
-    write_doorbell(simulated(device), (struct strata_sim_write){.queue = queue->index, .offset = offset, .size = STRATA_NIC_LINE_BYTES}, line);
+    write_doorbell(simulated(device),
+                   (struct strata_sim_write){
+                       .queue = queue->index, .offset = offset, .size = STRATA_NIC_LINE_BYTES},
+                   line);
 }
 
 static int open_store_window(struct strata_fpga_device *device, struct strata_fpga_queue *queue)
@@ -244,7 +250,11 @@ static int open_store_window(struct strata_fpga_device *device, struct strata_fp
 static void store(struct strata_fpga_device *device, const struct strata_fpga_queue *queue,
                   uint32_t offset, uint64_t value, size_t size)
 {
-    write_doorbell(simulated(device), (struct strata_sim_write){.queue = queue->index, .offset = offset, .size = (uint32_t)size, .is_store = true}, &value);
+    write_doorbell(
+        simulated(device),
+        (struct strata_sim_write){
+            .queue = queue->index, .offset = offset, .size = (uint32_t)size, .is_store = true},
+        &value);
 }
 
 int strata_sim_call(struct strata_fpga_device *device, struct strata_sim_request request,

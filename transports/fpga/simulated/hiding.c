@@ -33,7 +33,8 @@ static bool read_word(struct strata_text word, int cards, struct strata_sim_hidi
         hiding->options |= options[i].bits;
         return true;
     }
-    return strata_refuse(why, "SHMEM_FPGA_WITHOUT: there is no option \"%.*s\"; choose from %sor all",
+    return strata_refuse(why,
+                         "SHMEM_FPGA_WITHOUT: there is no option \"%.*s\"; choose from %sor all",
                          STRATA_QUOTE(word), STRATA_NIC_EACH_OPTION(LISTED));
 }
 

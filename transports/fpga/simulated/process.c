@@ -72,7 +72,8 @@ static int spawn(char *path, int cards, struct strata_sim_hiding hiding, int soc
     char *faults = string_of(strata_settings.fpga_faults),
          *pcap = string_of(strata_settings.fpga_pcap),
          *waves = string_of(strata_settings.fpga_waves);
-    char *arguments[] = {path, card_count, job, launcher, timeout, faults, pcap, waves, hidden, hiding_card, NULL};
+    char *arguments[] = {path, card_count, job,    launcher,    timeout, faults,
+                         pcap, waves,      hidden, hiding_card, NULL};
     char *environment[] = {NULL, NULL};
     for (char **variable = environ; variable && *variable; variable++)
         if (strncmp(*variable, "LD_LIBRARY_PATH=", strlen("LD_LIBRARY_PATH=")) == 0)
@@ -118,7 +119,9 @@ static bool start_anew(int cards, struct strata_reason *why)
     char path[PATH_ROOM];
     int ends[2];
     struct strata_sim_hiding hiding;
-    if (!find_program(path, why) || !strata_sim_read_hiding(strata_settings.fpga_without, cards, &hiding, why)) return false;
+    if (!find_program(path, why) ||
+        !strata_sim_read_hiding(strata_settings.fpga_without, cards, &hiding, why))
+        return false;
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return strata_refuse(why, "no socket can be made for the simulator (%s); raise ulimit -n",
                              strerror(errno));
