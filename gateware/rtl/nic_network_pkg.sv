@@ -90,6 +90,7 @@ package nic_network_pkg;
     logic [WindowBits+1:0] psn;      // before this one
   } backlog_t;
 
+  typedef logic [31:0] digest_t;  // of a peer's address and a queue pair's tag
   typedef logic [12:0] rate_t;  // bytes in a period
   typedef logic signed [15:0] balance_t;  // bytes
 

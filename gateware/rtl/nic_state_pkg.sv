@@ -15,7 +15,7 @@ package nic_state_pkg;
       $bits(route_t) + 2 * $bits(sent_t) + 2 * $bits(acked_t) + $bits(retire_state_t) +
       $bits(sequence_t) + $bits(refused_t) + Replays * $bits(replay_t) + Window * $bits(slot_t) +
       3 * (ChannelBits + 2) + 32'(HasPacking) + (HasTwoPorts ? 2 * $bits(path_t) : 0) +
-      (HasCongestion ? $bits(peer_t) + $bits(pace_t) + 2 + ChannelBits + 2 : 0) +
+      (HasCongestion ? 1 + $bits(digest_t) + $bits(pace_t) + 2 + ChannelBits + 2 : 0) +
       (HasTwoPorts || HasCongestion ? $bits(backlog_t) + 1 + ChannelBits + 2 : 0);
   // A bench of one module may not use it.
   /* verilator lint_off UNUSEDPARAM */

@@ -30,7 +30,9 @@ module nic_notifier
 );
   // ---- Look up the channel
   sign_t waiting_q[2], sign_q;
-  peer_t peer;
+  peer_t opened;
+  digest_t digest;
+  logic is_open;
   logic [1:0] waits_q, taken;
   logic chosen_valid, port, port_q, held_q, loads;
 
@@ -63,17 +65,20 @@ module nic_notifier
     if (rst_i) held_q <= 1'b0;
   end
 
+  // A sign that is wrongly believed costs only speed, so a digest of the peer will do.
+  assign opened = peer_from(setup_i);
+
   nic_setup_table #(
-      .T(peer_t),
+      .T(logic [$bits(digest_t):0]),
       .Depth(Channels)
   ) u_peers (
       .clk_i,
       .setup_i,
       .set_i(opens_or_closes(setup_i)),
-      .set_entry_i(peer_from(setup_i)),
+      .set_entry_i({opened.open, opened.ip ^ 32'(opened.qp_tag)}),
       .load_i(loads),
       .index_i(channel_t'(waiting_q[port].qp)),
-      .entry_o(peer)
+      .entry_o({is_open, digest})
   );
 
   // ---- Remember the channels that were marked in this interval. One that loses its place to
@@ -96,8 +101,8 @@ module nic_notifier
       !(listed_q[place] && marks[place] == mark_q);
 
   always_ff @(posedge clk_i) begin
-    believed_q <= held_q && !setup_i.busy && peer.open &&
-        peer.qp_tag == sign_q.qp[23:ChannelBits] && peer.ip == sign_q.source_ip;
+    believed_q <= held_q && !setup_i.busy && is_open &&
+        digest == (sign_q.source_ip ^ 32'(sign_q.qp[23:ChannelBits]));
     mark_q <= '{kind: sign_q.kind, channel: channel_t'(sign_q.qp)};
     from_port_q <= port_q;
 
