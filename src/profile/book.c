@@ -6,7 +6,6 @@
 #include "core/nodes.h"
 #include "core/window.h"
 #include "transports/shm/files.h"
-#include "transports/shm/slices.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -18,10 +17,7 @@ enum { RUNNING = 1 };
 struct strata_book *strata_book;
 static struct strata_region *region;
 
-static struct book_file {
-    int pid;
-    int file;
-} own;
+static struct strata_node_file own;
 
 static size_t size_with(size_t lanes)
 {
@@ -30,7 +26,7 @@ static size_t size_with(size_t lanes)
 
 static bool create(size_t size, struct strata_reason *why)
 {
-    own = (struct book_file){getpid(), strata_shm_file_create(0, why)};
+    own = (struct strata_node_file){getpid(), strata_shm_file_create(0, why)};
     if (own.file < 0 || !strata_shm_file_grow(own.file, size, why)) return false;
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, own.file, 0);
     if (memory == MAP_FAILED)
@@ -38,19 +34,6 @@ static bool create(size_t size, struct strata_reason *why)
                              strerror(errno));
     strata_book = memory;
     return true;
-}
-
-static bool map_neighbours(struct strata_reason *why)
-{
-    const struct strata_group *node = &strata_job.neighbours;
-    struct book_file *files = strata_team_gather(strata_node_team, &own, sizeof own);
-    bool mapped = true;
-    for (int rank = 0; mapped && rank < node->size; rank++)
-        mapped = rank == strata_node_team->rank ||
-                 strata_shm_map_foreign(region, node->size, rank, strata_group_pe(node, rank),
-                                        files[rank].pid, files[rank].file, why);
-    free(files);
-    return mapped;
 }
 
 static void require_of_all(bool succeeded, struct strata_reason *why)
@@ -66,7 +49,8 @@ void strata_book_open(void)
     require_of_all(strata_book || create(size, &why), &why);
     region = strata_nodes_new_region(size);
     region->slices[strata_job.pe - region->first_pe] = region->extent.base = (char *)strata_book;
-    require_of_all(map_neighbours(&why) && strata_window_open(region, &why), &why);
+    require_of_all(strata_nodes_map_files(region, own, &why) && strata_window_open(region, &why),
+                   &why);
     strata_window_connect(strata_world, region, true);
 }
 

@@ -1,6 +1,7 @@
 /* The PE that writes the report finds each object among those that it has loaded itself. */
 #include "profile/places.h"
 
+#include "base/path.h"
 #include "transports/shm/image.h"
 
 #include <execinfo.h>
@@ -12,15 +13,9 @@ enum { ADDRESS_BITS = 40, LIBRARY_FRAMES = 16 };
 #define ADDRESS_MASK ((UINT64_C(1) << ADDRESS_BITS) - 1)
 
 /* The executable's path has each process's own ID in it, but the same last part. */
-static const char *file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static uint64_t mark_of(const char *path)
 {
-    const char *name = file_name(path);
+    const char *name = strata_base_name(path);
     return (strata_hash(STRATA_HASH_SEED, name, strlen(name)) | 1) << ADDRESS_BITS;
 }
 
@@ -54,7 +49,8 @@ struct strata_stack strata_stack_from(const void *caller)
     for (int i = 1; i < STRATA_STACK_DEPTH && first + i < count; i++) {
         struct strata_code code = strata_code_of(returns[first + i]);
         /* What calls main, or starts a thread, is of no interest. */
-        if (!code.object || strncmp(file_name(code.object), "libc.so", strlen("libc.so")) == 0)
+        if (!code.object ||
+            strncmp(strata_base_name(code.object), "libc.so", strlen("libc.so")) == 0)
             break;
         stack.frames[i] = place_of(code);
     }

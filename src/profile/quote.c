@@ -1,26 +1,10 @@
-/* Decodes UTF-8 by hand, since mbrtowc would follow the program's locale. */
+/* Neither form depends on the program's locale. */
 #include "profile/quote.h"
 
+#include "base/utf8.h"
 #include "base/util.h"
 
 #include <string.h>
-
-/* The length of the character that starts here, or 0 if none does. */
-static size_t decode(const unsigned char *text, uint32_t *character)
-{
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    *character = text[0];
-    if (text[0] < 0x80) return 1;
-    if (text[0] < 0xc0 || text[0] >= 0xf8) return 0;
-    size_t length = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
-    *character &= 0x7fU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80) return 0;
-        *character = *character << 6 | (text[i] & 0x3f);
-    }
-    bool is_surrogate = *character >= 0xd800 && *character <= 0xdfff;
-    return *character >= least[length] && *character <= 0x10ffff && !is_surrogate ? length : 0;
-}
 
 static bool is_control(uint32_t character)
 {
@@ -32,7 +16,7 @@ void strata_quote_json(FILE *out, const char *text)
     fputc('"', out);
     for (const unsigned char *at = (const unsigned char *)text; *at;) {
         uint32_t character;
-        size_t length = decode(at, &character);
+        size_t length = strata_utf8_decode(at, &character);
         if (length == 0)
             fprintf(out, "\\\\x%02x", *at);
         else if (is_control(character) || strchr("<>&", *at))
@@ -50,7 +34,7 @@ void strata_quote_for_terminal(FILE *out, const char *text)
 {
     for (const unsigned char *at = (const unsigned char *)text; *at;) {
         uint32_t character;
-        size_t length = decode(at, &character);
+        size_t length = strata_utf8_decode(at, &character);
         if (length == 0 || is_control(character))
             fprintf(out, "\\x%02x", *at++);
         else
