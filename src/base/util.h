@@ -81,6 +81,13 @@ static inline uint64_t strata_hash(uint64_t hash, const void *data, size_t size)
     return hash;
 }
 
+/* A quicker step for a whole word, where the hash is not stored. */
+static inline uint64_t strata_hash_word(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 29;
+}
+
 static inline uint64_t strata_now_ns(void)
 {
     struct timespec now;

@@ -6,13 +6,6 @@
 #include "check/words.h"
 #include "core/watch.h"
 
-/* Adds a word to a hash that starts as STRATA_HASH_SEED. */
-static inline uint64_t strata_check_mix(uint64_t hash, uint64_t word)
-{
-    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-    return hash ^ hash >> 29;
-}
-
 /* operands.c: the memory that a call names. */
 void strata_check_transfer(const struct strata_call *call);
 void strata_check_variables(const struct strata_call *call);

@@ -33,7 +33,7 @@ static uint64_t hash_of(const struct strata_group *group)
                            group->table ? strata_job_node_of(strata_job.pe) : -1};
     uint64_t hash = STRATA_HASH_SEED;
     for (size_t i = 0; i < STRATA_COUNT(numbers); i++)
-        hash = strata_check_mix(hash, (uint64_t)numbers[i]);
+        hash = strata_hash_word(hash, (uint64_t)numbers[i]);
     return hash | UINT64_C(1) << 63;
 }
 

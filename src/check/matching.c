@@ -142,10 +142,10 @@ static void match_in_set(const struct strata_call *call)
     const char *routine = call->origin.routine;
     strata_check_variables(call);
     struct strata_place sync = strata_locate_own(routine, set->sync, sizeof(long), STRATA_WRITE);
-    uint64_t region = strata_check_mix(STRATA_HASH_SEED, sync.region->id);
+    uint64_t region = strata_hash_word(STRATA_HASH_SEED, sync.region->id);
     const struct strata_group members =
         strata_active_set_group(routine, set->start, set->log_stride, set->size);
-    strata_check_wait_begin(call, &members, strata_check_mix(region, sync.offset));
+    strata_check_wait_begin(call, &members, strata_hash_word(region, sync.offset));
     struct strata_active_set entered =
         strata_active_set_enter(routine, set->start, set->log_stride, set->size, set->sync);
     match(call, entered.team);

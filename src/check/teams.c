@@ -39,10 +39,10 @@ void strata_check_teams_made(const struct strata_call *call)
 {
     if (!call->members) return;
     const shmem_team_t children[] = {call->result, call->second_result};
-    uint64_t parent = strata_check_mix(STRATA_HASH_SEED, strata_check_team_identity(call->members));
+    uint64_t parent = strata_hash_word(STRATA_HASH_SEED, strata_check_team_identity(call->members));
     for (size_t i = 0; i < STRATA_COUNT(children); i++) {
         uint64_t identity =
-            strata_check_mix(parent, records[strata_team_index(call->members)].splits++);
+            strata_hash_word(parent, records[strata_team_index(call->members)].splits++);
         if (children[i])
             records[strata_team_index(children[i])] =
                 (struct record){.identity = identity, .made = call->origin};

@@ -66,7 +66,7 @@ static void inquire(struct inquiry *inquiry, const struct strata_board *board, i
                     uint64_t asked_ns)
 {
     const struct strata_notice *notice = &board->notices[index];
-    struct strata_task task = strata_task_read(board->pid, notice->thread);
+    struct strata_task_status task = strata_task_read(board->pid, notice->thread);
     /* After the state, or a thread could post and fall asleep between the two. */
     uint64_t posted_ns = __atomic_load_n(&notice->posted_ns, __ATOMIC_RELAXED);
     if (inquiry->looks++ == 0) inquiry->first_ticks = task.ticks;
@@ -155,7 +155,7 @@ static void add_pe(struct observer *self, int pe, const struct strata_board *boa
     /* These pair with the stores in strata_notice_phase and in oshrun. */
     bool has_ended = __atomic_load_n(&board->has_ended, __ATOMIC_ACQUIRE);
     enum strata_phase phase = __atomic_load_n(&board->phase, __ATOMIC_ACQUIRE);
-    struct strata_task task = strata_task_read(board->pid, board->pid);
+    struct strata_task_status task = strata_task_read(board->pid, board->pid);
     bool is_gone = board->pid != 0 && (!task.state || task.state == 'Z') &&
                    task.process_threads <= 1; /* main may have called pthread_exit */
     bool is_changing = phase == STRATA_PHASE_STARTING || phase == STRATA_PHASE_FINISHING;

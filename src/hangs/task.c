@@ -9,9 +9,9 @@
 
 enum { STATE = 3, USER_TICKS = 14, SYSTEM_TICKS = 15, THREADS = 20 };
 
-struct strata_task strata_task_read(int pid, int thread)
+struct strata_task_status strata_task_read(int pid, int thread)
 {
-    struct strata_task task = {0};
+    struct strata_task_status task = {0};
     char path[64], text[512];
     snprintf(path, sizeof path, "/proc/%d/task/%d/stat", pid, thread);
     int file = open(path, O_RDONLY | O_CLOEXEC);

@@ -1,6 +1,7 @@
 /* Names a notice's caller, variable and team. */
 #include "hangs/wording.h"
 
+#include "base/path.h"
 #include "base/source.h"
 #include "base/variables.h"
 #include "hangs/pe_set.h"
@@ -25,9 +26,8 @@ static void look_up_line(const char *object, uint64_t address, struct strata_rea
 static void look_up_variable(const char *object, uint64_t address, struct strata_reason *name)
 {
     struct strata_variable variable;
-    const char *slash = strrchr(object, '/');
     if (!strata_variable_at(object, address, &variable))
-        strata_refuse(name, "%s+0x%" PRIx64, slash ? slash + 1 : object, address);
+        strata_refuse(name, "%s+0x%" PRIx64, strata_base_name(object), address);
     else if (address == variable.start)
         strata_refuse(name, "%s", variable.name);
     else

@@ -157,18 +157,11 @@ static inline enum strata_reach strata_reach_of(int pe)
     return strata_job_is_neighbour(pe) ? STRATA_TO_SAME_NODE : STRATA_TO_OTHER_NODE;
 }
 
-/* Folds a number into an identity. */
-static inline uint64_t strata_identity_with(uint64_t identity, uint64_t number)
-{
-    identity = (identity ^ number) * UINT64_C(0x9e3779b97f4a7c15);
-    return identity ^ identity >> 29;
-}
-
 /* What tells spaces apart, but for the line that creates them. */
 static inline uint64_t strata_identity_of_traits(const struct strata_space_entry *space)
 {
-    uint64_t identity = strata_identity_with(STRATA_HASH_SEED, space->kind);
-    return strata_identity_with(strata_identity_with(identity, space->page_size), space->is_flat);
+    uint64_t identity = strata_hash_word(STRATA_HASH_SEED, space->kind);
+    return strata_hash_word(strata_hash_word(identity, space->page_size), space->is_flat);
 }
 
 static inline int strata_pes_per_cell(int pe_count)

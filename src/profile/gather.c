@@ -157,7 +157,7 @@ static struct strata_site_row *site_row(struct strata_rows *sites,
         named.variable = strata_name_variable(entry->stack.frames[0]);
     } else {
         named.stack = strata_name_stack(&entry->stack);
-        identity = strata_identity_with(space->head.identity, entry->kind);
+        identity = strata_hash_word(space->head.identity, entry->kind);
         identity = hash_stack(identity, &named.stack);
     }
     size_t count = sites->count;

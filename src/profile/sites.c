@@ -60,7 +60,7 @@ static void raise_to(uint64_t *maximum, uint64_t value)
 static uint64_t with_stack(uint64_t identity, struct strata_stack stack)
 {
     for (int i = 0; i < STRATA_STACK_DEPTH; i++)
-        identity = strata_identity_with(identity, stack.frames[i]);
+        identity = strata_hash_word(identity, stack.frames[i]);
     return identity;
 }
 
@@ -68,7 +68,7 @@ static size_t enter_site(size_t space, enum strata_site_kind kind, struct strata
 {
     struct strata_book_head *head = &strata_book->head;
     uint64_t identity =
-        with_stack(strata_identity_with(strata_book->spaces[space].identity, kind), stack);
+        with_stack(strata_hash_word(strata_book->spaces[space].identity, kind), stack);
     size_t site = 0;
     for (; site < head->site_count; site++)
         if (strata_book->sites[site].identity == identity) return site;
