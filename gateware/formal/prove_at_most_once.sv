@@ -73,6 +73,7 @@ module prove_at_most_once
       if (dut.held_q) begin
         assert (dut.u_states.index_q == channel_t'(dut.packet_q.qp));
         assert (dut.is_read || dut.more_psns_q == '0);
+        assert (!(dut.is_read && dut.is_mark_q));
       end
     end
   end

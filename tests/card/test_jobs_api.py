@@ -51,7 +51,7 @@ def test_api(program, nodes, has_faults, cut):
     counters = totals(result.stderr)
     assert counters["atomics_served"] > 0
     assert counters["bad_descriptors"] == counters["access_errors"] == counters["dma_errors"] == 0
-    # In `profile`, the only PEs that leave a shared node are at home on port 0.
+    # Unprofiled, `profile` has only barriers, and both leaders are then at home on port 0.
     assert counters["second_port_frames"] > 0 or (program.name, nodes) == ("profile", 2)
     assert counters["port_moves"] > 0 or not cut
     if has_faults:
