@@ -109,12 +109,18 @@ def test_program_that_cannot_run_draws_one_message(tmp_path, name, status, compl
     refused(oshrun(8, name, cwd=tmp_path), status, name, complaint)
 
 
+def state_in(output):
+    """Leaves out signals 32 and 33, which are glibc's own, and ignored under `make`."""
+    rows = [line.split() for line in output.splitlines()]
+    return sorted([row[0], *(int(mask, 16) & ~(3 << 31) for mask in row[1:])] for row in rows)
+
+
 def test_pe_starts_as_the_program_would_alone_but_for_sigquit():
     probe = "grep -E 'Sig(Blk|Ign)' /proc/self/status; ulimit -Sn; ls /proc/self/fd"
     setup = 'trap "" HUP; ulimit -Sn 500; exec 7</dev/null; exec "$@"'
     alone = succeeded(run(["sh", "-c", f'trap "" QUIT; {setup}', "-", "sh", "-c", probe]))
     job = succeeded(run(["sh", "-c", setup, "-", OSHRUN, "-np", 2, "sh", "-c", probe]))
-    assert sorted(job.stdout.splitlines()) == sorted(alone.stdout.splitlines() * 2)
+    assert state_in(job.stdout) == state_in(alone.stdout * 2)
 
 
 def test_too_low_a_file_limit_is_refused():
