@@ -17,10 +17,10 @@ static struct strata_book *own_copy(void)
 static void add_flows(shmemx_profile_t *counters, const struct strata_flows *flows,
                       enum strata_reach reach)
 {
-    shmemx_profile_tally_t *kinds[] = {&counters->put, &counters->get, &counters->atomic,
-                                       &counters->collective};
-    shmemx_profile_tally_t *reaches[] = {&counters->self, &counters->same_node,
-                                         &counters->other_node};
+    shmemx_profile_tally_t *kinds[] = {&counters->of_puts, &counters->of_gets,
+                                       &counters->of_atomics, &counters->of_collectives};
+    shmemx_profile_tally_t *reaches[] = {&counters->to_self, &counters->to_same_node,
+                                         &counters->to_other_node};
     for (int flow = 0; flow < STRATA_FLOWS; flow++) {
         kinds[flow]->operations += flows->of[flow].operations;
         kinds[flow]->bytes += flows->of[flow].bytes;

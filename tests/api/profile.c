@@ -64,19 +64,19 @@ static void test_each_subject(void)
     shmem_long_atomic_inc(&flag, my_pe);
 
     shmemx_profile_t all = READ(, );
-    CHECK_TALLY(all.put, 3, 300);
-    CHECK_TALLY(all.get, 1, 1);
-    CHECK_TALLY(all.atomic, 1, 8);
-    CHECK_TALLY(all.self, n_pes > 1 ? 1 : 5, n_pes > 1 ? 8 : 309);
-    CHECK_EQUAL(all.self.bytes + all.same_node.bytes + all.other_node.bytes, 309);
+    CHECK_TALLY(all.of_puts, 3, 300);
+    CHECK_TALLY(all.of_gets, 1, 1);
+    CHECK_TALLY(all.of_atomics, 1, 8);
+    CHECK_TALLY(all.to_self, n_pes > 1 ? 1 : 5, n_pes > 1 ? 8 : 309);
+    CHECK_EQUAL(all.to_self.bytes + all.to_same_node.bytes + all.to_other_node.bytes, 309);
     CHECK(all.library_ns > 0 && all.library_ns <= all.profiled_ns);
-    CHECK_TALLY(READ(_pe, right, ).put, 3, 300);
-    CHECK_TALLY(READ(_pe, my_pe, ).atomic, 1, 8);
+    CHECK_TALLY(READ(_pe, right, ).of_puts, 3, 300);
+    CHECK_TALLY(READ(_pe, my_pe, ).of_atomics, 1, 8);
     shmemx_profile_t of_first = READ(_allocation, first + 1023, );
-    CHECK_TALLY(of_first.put, 3, 300);
-    CHECK_TALLY(of_first.get, 0, 0);
+    CHECK_TALLY(of_first.of_puts, 3, 300);
+    CHECK_TALLY(of_first.of_gets, 0, 0);
     CHECK_EQUAL(of_first.peak_bytes, 1024);
-    CHECK_TALLY(READ(_allocation, &flag, ).atomic, 1, 8);
+    CHECK_TALLY(READ(_allocation, &flag, ).of_atomics, 1, 8);
     CHECK_EQUAL(READ(_routine, "shmem_putmem", ).calls, 3);
     CHECK_EQUAL(READ(_routine, "shmem_put128", ).calls, 0);
     CHECK_EQUAL(READ(, ).calls, all.calls);
@@ -84,27 +84,27 @@ static void test_each_subject(void)
     shmem_space_free(space, second);
     check_refused(shmemx_profile_read_allocation(second, spoil(), sizeof spoiled));
     shmemx_profile_t of_space = READ(_space, space, );
-    CHECK_TALLY(of_space.put, 3, 300);
-    CHECK_TALLY(of_space.get, 1, 1);
+    CHECK_TALLY(of_space.of_puts, 3, 300);
+    CHECK_TALLY(of_space.of_gets, 1, 1);
     CHECK_EQUAL(of_space.peak_bytes, 5120);
-    CHECK_TALLY(READ(_space, SHMEM_SPACE_DEFAULT, ).put, 0, 0);
+    CHECK_TALLY(READ(_space, SHMEM_SPACE_DEFAULT, ).of_puts, 0, 0);
 
     /* The same address, now from another line. */
     char *third = shmem_space_malloc(space, 4096);
     CHECK(third == second);
     shmem_getmem(buffer, third, 7, right);
-    CHECK_TALLY(READ(_allocation, third, ).get, 1, 7);
+    CHECK_TALLY(READ(_allocation, third, ).of_gets, 1, 7);
     shmem_barrier_all();
     shmem_space_destroy(space);
 }
 
 static void test_other_releases_structures(void)
 {
-    size_t older = offsetof(shmemx_profile_t, get);
+    size_t older = offsetof(shmemx_profile_t, of_gets);
     CHECK_EQUAL(shmemx_profile_read(spoil(), older), 0);
     CHECK_EQUAL(spoiled.known_size, older);
-    CHECK_EQUAL(spoiled.put.operations, 3);
-    CHECK(spoiled.get.operations == UINT64_MAX);
+    CHECK_EQUAL(spoiled.of_puts.operations, 3);
+    CHECK(spoiled.of_gets.operations == UINT64_MAX);
 
     struct {
         shmemx_profile_t known;
@@ -125,7 +125,7 @@ static void test_levels(void)
         shmem_long_g(&flag, right);
         sleep_ms(1);
         shmemx_profile_t after = READ(, );
-        CHECK_EQUAL(after.get.operations - before.get.operations, levels[i] > 0);
+        CHECK_EQUAL(after.of_gets.operations - before.of_gets.operations, levels[i] > 0);
         CHECK_EQUAL(after.calls - before.calls, levels[i] > 0);
         CHECK_EQUAL(after.profiled_ns > before.profiled_ns, levels[i] > 0);
     }
@@ -146,7 +146,7 @@ static void *add_and_read(void *unused)
     pthread_barrier_wait(&all_running);
     for (int i = 0; i < rounds(5000); i++)
         shmem_long_atomic_add(&counter, 1, right);
-    CHECK(READ(_allocation, &counter, ).atomic.operations > (uint64_t)rounds(5000));
+    CHECK(READ(_allocation, &counter, ).of_atomics.operations > (uint64_t)rounds(5000));
     return unused;
 }
 
@@ -161,8 +161,8 @@ static void test_threads(void)
             pthread_join(threads[i], NULL);
     }
     long expected = WAVES * THREADS * (1L + rounds(5000));
-    CHECK_TALLY(READ(_allocation, &counter, ).atomic, expected, 8 * expected);
-    CHECK_EQUAL(READ(_pe, right, ).atomic.operations, expected + (n_pes == 1));
+    CHECK_TALLY(READ(_allocation, &counter, ).of_atomics, expected, 8 * expected);
+    CHECK_EQUAL(READ(_pe, right, ).of_atomics.operations, expected + (n_pes == 1));
     CHECK_EQUAL(READ(_routine, "shmem_long_atomic_add", ).calls, expected);
 }
 

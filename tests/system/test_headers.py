@@ -63,7 +63,7 @@ def test_any_order_of_inclusion(compile_text):
 @pytest.mark.parametrize("standard", ["c11", "c++11"])
 def test_programs_macros_do_not_disturb_the_headers(compile_text, standard):
     names = ["uint", "ulong", "uchar", "ushort", "longlong", "int32", "min", "max", "sum", "put"]
-    names += ["T", "N", "X", "A", "mem", "bits"]
+    names += ["T", "N", "X", "A", "mem", "bits", "get", "atomic", "self"]
     text = "".join(f"#define {name} @\n" for name in names) + include("shmemx.h")
     body = "static unsigned word; shmem_max_reduce(SHMEM_TEAM_WORLD, &word, &word, 1);"
     succeeded(compile_text(standard, text + function(body + "shmem_uint_p(&word, 1, 0);")))
