@@ -285,7 +285,8 @@ static void memory_limit(void)
     /* The region's page table takes a page too. */
     CHECK(setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){100 * PAGE, 100 * PAGE}) == 0);
     FAILS(try_register(job.file, memory, 98 * PAGE, ALL_RIGHTS), EDQUOT);
-    FAILS(try_register(job.file, memory, (size_t)1 << 36, ALL_RIGHTS), EDQUOT);
+    /* Much more might pass the end of the address space, depending on where the mapping fell. */
+    FAILS(try_register(job.file, memory, (size_t)1 << 33, ALL_RIGHTS), EDQUOT);
     struct place place = register_memory(&job, memory, 97 * PAGE, ALL_RIGHTS);
     CHECK(pinned_kilobytes() == 400);
     struct strata_ioctl_queue queue = {.ring_order = RING_ORDER};
