@@ -46,7 +46,7 @@ def test_the_pool_reader(tmp_path, tenant):
     pool = Pool.create(tmp_path / "sound", "1M", "--spaces", 7)
     pool.job(tenant, "open a 65536 blocks 3 fill 1 destroy flat open b 4096 open - 4096 crash")
     sources = [*SOURCE.glob("spaces/pool/*.c"), "spaces/allocator.c", "src/tools/oshpool/list.c"]
-    sources += ["src/tools/common/json_string.c"]
+    sources += ["src/tools/common/json_string.c", "src/base/utf8.c"]
     seeds = [
         struct.pack("<BBBHQ", 0, area, 0, offset, 1)
         for area in range(8)
