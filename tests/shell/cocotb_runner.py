@@ -14,12 +14,11 @@ PACKAGES = ["gateware/abi/nic_abi_pkg.sv", "gateware/rtl/nic_port_pkg.sv"]
 
 
 def listed(*lists):
-    """The files that these source lists name, in order and once each."""
-    names = [name for path in lists for name in (SOURCE / path).read_text().split()]
-    return list(dict.fromkeys(PACKAGES + names))
+    """The files that these source lists name, in order."""
+    return [name for path in lists for name in (SOURCE / path).read_text().split()]
 
 
-SHELL = listed("gateware/shell/sources.f")
+SHELL = PACKAGES + listed("gateware/shell/sources.f")
 
 
 @functools.cache
