@@ -1,5 +1,5 @@
 # Arithmetic wraps because reductions may overflow; the simd pragma needs no OpenMP runtime.
-LIBRARY_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-strict-aliasing -fwrapv -fopenmp-simd
+LIBRARY_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-plt -fno-strict-aliasing -fwrapv -fopenmp-simd
 
 # Everything below the entry points. The unit tests link this too.
 noinst_LTLIBRARIES += libstrata.la

@@ -65,7 +65,7 @@ void strata_fcollect(struct shmem_team *team, void *dest, const void *source, si
 {
     size_t total = strata_product(size, (size_t)team->group.size);
     /* Where all fits in one cell, a large team's tree beats a read from every member. */
-    bool suits_tree = total <= STRATA_CELL_BYTES && team->group.size > 1 << STRATA_TREE_RADIX_BITS;
+    bool suits_tree = total <= STRATA_CELL_BYTES && !strata_team_is_few(team);
     if (size == 0 || suits_tree || !strata_can_post(team, size)) {
         concatenate(team, dest, source, (struct piece){(size_t)team->rank * size, size}, total);
         return;

@@ -57,11 +57,27 @@ static void reduce_large(struct shmem_team *team, const struct strata_operands *
     strata_copy_from_leader(team, operands->dest, dest, size);
 }
 
+/* Every member combines all of the data, which suits only a few. */
+static void reduce_posts(struct shmem_team *team, void *dest, const void *source, size_t count,
+                         size_t size, strata_combine_fn *combine)
+{
+    strata_tree_post(team, source, size);
+    /* A copy first, so that padding is the same on every PE too. */
+    memcpy(dest, strata_tree_posted(team, 0), size);
+    for (int rank = 1; rank < team->group.size; rank++)
+        combine(dest, dest, strata_tree_posted(team, rank), count);
+}
+
 void strata_reduce(struct shmem_team *team, void *dest, const void *source, size_t count,
                    size_t width, strata_combine_fn *combine)
 {
     size_t size = strata_product(count, width);
     const struct strata_operands operands = strata_operands(team, dest, size, source, size);
+    if (size > STRATA_CELL_BYTES && strata_can_post(team, size) && strata_team_is_few(team)) {
+        reduce_posts(team, dest, source, count, size, combine);
+        strata_publish_result(&operands, dest, size);
+        return;
+    }
     if (size > STRATA_CELL_BYTES && !strata_share_is_needless(team, size)) {
         reduce_large(team, &operands, dest, size, width, combine);
         strata_refresh_result(&operands, dest, size);

@@ -65,7 +65,14 @@ static inline void strata_pull(const struct shmem_team *team, int rank, struct s
  * working in place takes two. A member's index on the node is then its rank. */
 static inline bool strata_can_post(const struct shmem_team *team, size_t size)
 {
-    return team->node_count == 1 && size <= STRATA_CELL_BYTES;
+    return team->node_count == 1 && size <= STRATA_POST_BYTES;
+}
+
+/* Whether all members meet at one junction, so that reading from each costs no more than the tree.
+ */
+static inline bool strata_team_is_few(const struct shmem_team *team)
+{
+    return team->group.size <= 1 << STRATA_TREE_RADIX_BITS;
 }
 
 /* A barrier by which this PE's puts have arrived. */

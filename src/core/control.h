@@ -23,6 +23,10 @@ enum {
     STRATA_CHECKERS_BOARD_BYTES = 48 << 10,
 
     STRATA_CELL_BYTES = 496,
+    /* A post has room for a cell's data at each level of the tree. Beyond this size, copying data
+     * that has not changed costs more than the barrier that a post saves. */
+    STRATA_PART_SPACING = 512,
+    STRATA_POST_BYTES = STRATA_TREE_LEVELS * STRATA_PART_SPACING,
     /* CPUs fetch lines in pairs. */
     STRATA_APART = 2 * STRATA_CACHE_LINE
 };
@@ -59,14 +63,14 @@ struct strata_cell {
 
 /* Whatever comes in pairs is used in turns: a member may begin the next collective while another
  * still reads the last one's data, but not the one after that. */
-struct strata_team_block {
-    struct strata_junction junctions[STRATA_TREE_LEVELS];
-    struct strata_cell parts[STRATA_TREE_LEVELS][2];
-    struct strata_cell mailboxes[];
+struct strata_posts {
+    alignas(STRATA_APART) char turns[2][STRATA_POST_BYTES];
 };
 
-struct strata_posts {
-    struct strata_cell turns[2];
+struct strata_team_block {
+    struct strata_junction junctions[STRATA_TREE_LEVELS];
+    struct strata_posts posts; /* or, in a reduction, the part for each level */
+    struct strata_cell mailboxes[];
 };
 
 /* The mailboxes of a block, in order. */

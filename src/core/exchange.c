@@ -97,7 +97,7 @@ void strata_team_max(struct shmem_team *team, uint64_t *values, size_t count)
 void *strata_team_gather(struct shmem_team *team, const void *record, size_t size)
 {
     char *records = strata_allocate((size_t)team->group.size, size);
-    if (team->node_count > 1 || size > STRATA_CELL_BYTES) {
+    if (team->node_count > 1 || size > STRATA_POST_BYTES) {
         memcpy(records + (size_t)team->rank * size, record, size);
         strata_team_merge(team, records, (size_t)team->group.size * size);
         return records;

@@ -7,11 +7,17 @@
 #include "core/incoherent.h"
 #include "core/persist.h"
 
+/* Only collective calls change such a space, one at a time, so they read it without its lock. */
+static bool has_barriers(const struct shmem_space *space)
+{
+    return !(space->config.flags & SHMEM_SPACE_NO_SYNC);
+}
+
 /* The allocator's records are private, so work on them alone can overlap the barrier. */
 static void barrier_during(const char *routine, const struct shmem_space *space,
                            struct strata_task task)
 {
-    if (space->config.flags & SHMEM_SPACE_NO_SYNC) {
+    if (!has_barriers(space)) {
         if (task.run) task.run(task.argument);
         return;
     }
@@ -116,14 +122,12 @@ static void release(void *argument)
     pthread_mutex_unlock(&space->allocator_lock);
 }
 
-/* A warning must be out before the barrier lets another PE end the job. Only the collective calls
- * change a space that has barriers, so this needs no lock. */
+/* A warning must be out before the barrier lets another PE end the job. */
 static bool may_fail(const struct request *request)
 {
     const struct shmem_space *space = request->space;
-    return !(space->config.flags & SHMEM_SPACE_NO_SYNC) &&
-           strata_sum(request->size, request->alignment) >
-               strata_allocator_largest_free(&space->allocator);
+    return has_barriers(space) && strata_sum(request->size, request->alignment) >
+                                      strata_allocator_largest_free(&space->allocator);
 }
 
 void *strata_heap_allocate(const char *routine, struct shmem_space *space, size_t size,
@@ -158,10 +162,10 @@ static struct strata_allocation find_block(const char *routine, struct shmem_spa
     if (!space->team)
         strata_fatal(routine,
                      "this PE is attached to the space and owns no slice; free on the owners");
-    pthread_mutex_lock(&space->allocator_lock);
+    if (!has_barriers(space)) pthread_mutex_lock(&space->allocator_lock);
     bool found = strata_allocator_find(
         &space->allocator, strata_extent_offset(&space->region->extent, address), &block);
-    pthread_mutex_unlock(&space->allocator_lock);
+    if (!has_barriers(space)) pthread_mutex_unlock(&space->allocator_lock);
     if (!found)
         strata_fatal(routine,
                      "address %p is already freed or does not start a block; free each allocation "

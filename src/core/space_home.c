@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-_Static_assert(sizeof(struct strata_wish) <= STRATA_CELL_BYTES, "a wish is posted in one cell");
+_Static_assert(sizeof(struct strata_wish) <= STRATA_POST_BYTES, "a wish must fit in a post");
 
 static struct strata_wish wish_of_member(const struct shmem_team *team, int local_index)
 {

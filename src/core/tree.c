@@ -7,6 +7,7 @@
 #include "core/stall.h"
 
 enum { RADIX = 1 << STRATA_TREE_RADIX_BITS };
+_Static_assert(STRATA_CELL_BYTES <= STRATA_PART_SPACING, "the levels' parts must not overlap");
 
 /* A junction, which lives in the block of its first member, and the subtrees that meet there. */
 struct meeting {
@@ -38,7 +39,8 @@ STRATA_INLINE void *part_of(const struct shmem_team *team, const struct meeting 
     unsigned turn = team->tree_rounds % 2;
     if (shares_line(meeting, size)) return &meeting->junction->words[turn][subtree];
     int member = meeting->first + (subtree << (meeting->level * STRATA_TREE_RADIX_BITS));
-    return team->local_blocks[member]->parts[meeting->level][turn].data;
+    return team->local_blocks[member]->posts.turns[turn] +
+           (size_t)meeting->level * STRATA_PART_SPACING;
 }
 
 STRATA_INLINE void combine_parts(const struct shmem_team *team, const struct meeting *meeting,
@@ -134,8 +136,9 @@ void strata_tree_reduce(struct shmem_team *team, void *dest, const void *source,
 
 static char *post_of(const struct shmem_team *team, int local_index, uint32_t round)
 {
-    return team->posts ? team->posts[local_index].turns[round % 2].data
-                       : team->local_blocks[local_index]->parts[0][round % 2].data;
+    struct strata_posts *posts =
+        team->posts ? &team->posts[local_index] : &team->local_blocks[local_index]->posts;
+    return posts->turns[round % 2];
 }
 
 void strata_tree_post(struct shmem_team *team, const void *data, size_t size)

@@ -30,7 +30,8 @@ void strata_tree_sync_during(struct shmem_team *team, struct strata_task task);
 void strata_tree_reduce(struct shmem_team *team, void *dest, const void *source,
                         const struct strata_reduction *reduction);
 
-/* A barrier after which each member's `size` bytes can be read, until the reader's next call. */
+/* A barrier after which each member's `size` bytes, at most STRATA_POST_BYTES, can be read until
+ * the reader's next call. */
 void strata_tree_post(struct shmem_team *team, const void *data, size_t size);
 const void *strata_tree_posted(const struct shmem_team *team, int local_index);
 

@@ -22,7 +22,8 @@ static void test_sizes(struct arena *arena)
         "shmem_long_max_reduce", "shmem_long_sum_inscan", "shmem_int_sum_exscan",
         "shmem_broadcast64",     "shmem_collect32",       "shmem_fcollect64",
         "shmem_alltoall32",      "shmem_alltoalls64",     "shmem_double_sum_to_all"};
-    static const size_t sizes[] = {1, 56, 57, 496, 504, 505, 512, 2049, 4096, 4104, 8200, 40000};
+    static const size_t sizes[] = {1,    56,   57,   496,  505,  768,  1536,
+                                   1544, 2049, 4096, 4104, 8200, 40000};
 
     for (size_t size = 0; size < COUNT_OF(sizes); size++) {
         struct batch *batch = batch_begin(arena);

@@ -60,8 +60,9 @@ STRATA_INLINE bool strata_shm_copy_word(void *dest, const void *source, size_t s
 
 STRATA_INLINE void strata_shm_copy(void *dest, const void *source, size_t size)
 {
-    if (strata_shm_copy_word(dest, source, size, 8) ||
-        strata_shm_copy_word(dest, source, size, 4) || strata_shm_copy_word(dest, source, size, 2))
+    if (size <= sizeof(uint64_t) && (strata_shm_copy_word(dest, source, size, 8) ||
+                                     strata_shm_copy_word(dest, source, size, 4) ||
+                                     strata_shm_copy_word(dest, source, size, 2)))
         return;
     if (size < STRATA_LONG_COPY)
         memmove(dest, source, size);
