@@ -74,8 +74,7 @@ EXTRA_PROGRAMS += gateware/tb/card/template_card
 gateware_tb_card_template_card_CXXFLAGS = $(SIM_CXXFLAGS)
 gateware_tb_card_template_card_SOURCES = gateware/tb/card/test_template.cpp
 gateware_tb_card_template_card_LDADD = gateware/tb/card/whole_card-main.$(OBJEXT) \
-	gateware/tb/card/whole_card-pair.$(OBJEXT) gateware/tb/card/librig.la gateware/sim/libboard.la \
-	gateware/sim/template/libnic.a
+	gateware/tb/card/librig.la gateware/sim/libboard.la gateware/sim/template/libnic.a
 gateware_tb_card_template_card_DEPENDENCIES = $(gateware_tb_card_template_card_LDADD)
 CLEANFILES += gateware/tb/card/template_card gateware/sim/template/*
 
