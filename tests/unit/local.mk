@@ -6,6 +6,7 @@ tests_unit_unit_LDADD = libstrata.la $(CHECK_LIBS)
 tests_unit_unit_LDFLAGS = -no-install
 tests_unit_unit_SOURCES = \
 	tests/unit/allocator.c \
+	tests/unit/card_stores.c \
 	tests/unit/copy.c \
 	tests/unit/group.c \
 	tests/unit/hang_report.c \

@@ -7,6 +7,7 @@ int main(void)
         const char *name;
         void (*add)(TCase *tests);
     } suites[] = {{"allocator", add_allocator_tests},
+                  {"card_stores", add_card_stores_tests},
                   {"copy", add_copy_tests},
                   {"group", add_group_tests},
                   {"hang_report", add_hang_report_tests},

@@ -1,10 +1,12 @@
 """Runs each suite of the Check program."""
 
+import re
+
 import pytest
 
-from harness import BUILD, run, succeeded
+from harness import BUILD, SOURCE, run, succeeded
 
-SUITES = ("allocator", "group", "lookup", "partitions", "pool", "relay", "text")
+SUITES = re.findall(r'\{"(\w+)", add_', (SOURCE / "tests/unit/main.c").read_text())
 
 
 @pytest.mark.parametrize("suite", SUITES)

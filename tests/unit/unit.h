@@ -7,6 +7,7 @@
 #include <check.h>
 
 void add_allocator_tests(TCase *tests);
+void add_card_stores_tests(TCase *tests);
 void add_copy_tests(TCase *tests);
 void add_group_tests(TCase *tests);
 void add_hang_report_tests(TCase *tests);

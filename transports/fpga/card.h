@@ -21,6 +21,7 @@ struct strata_fpga_card {
     struct strata_fpga_node *nodes; /* by node */
     unsigned options;               /* those that every card of the job has */
     bool has_twins;                 /* two channels are reserved for each node */
+    bool has_mapped_memory;         /* of the card's own, at some time */
 };
 extern struct strata_fpga_card strata_fpga_card STRATA_HIDDEN;
 

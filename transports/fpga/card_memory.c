@@ -50,6 +50,7 @@ bool strata_fpga_memory_map(uint64_t key, void *address, size_t size, struct str
 {
     struct strata_fpga_device *device = strata_fpga_card.device;
     int error = device->ops->map_memory(device, (uint32_t)key, address, whole_pages(size));
+    if (error == 0) __atomic_store_n(&strata_fpga_card.has_mapped_memory, true, __ATOMIC_RELAXED);
     return error == 0 || strata_refuse(why,
                                        "%s of NIC memory cannot be mapped (%s); raise ulimit -n or "
                                        "vm.max_map_count",

@@ -67,6 +67,9 @@ struct strata_fpga_device_ops {
     int (*allocate_memory)(struct strata_fpga_device *device, size_t size, unsigned rights,
                            struct strata_fpga_memory *memory);
     int (*map_memory)(struct strata_fpga_device *device, uint32_t key, void *address, size_t size);
+    /* Returns when the card has taken the caller's earlier stores to its memory, so that whatever
+     * reads there later sees them. NULL where a store takes effect at once. */
+    void (*await_stores)(struct strata_fpga_device *device, const struct strata_fpga_queue *queue);
 
     /* `flags` are STRATA_NIC_QUEUE_*: a service mode and an order of completion. */
     int (*open_queue)(struct strata_fpga_device *device, uint32_t ring_order, unsigned flags,

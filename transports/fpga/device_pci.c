@@ -222,6 +222,7 @@ static const struct strata_fpga_device_ops pci_ops = {
     .survey_memory = strata_pci_survey_memory,
     .allocate_memory = strata_pci_allocate_memory,
     .map_memory = strata_pci_map_memory,
+    .await_stores = strata_pci_await_stores,
     .open_store_window = strata_pci_open_store_window,
     .store = strata_pci_store,
     .groups = &strata_pci_groups,

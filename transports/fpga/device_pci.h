@@ -23,12 +23,26 @@ static inline void strata_pci_flush_stores(void)
 #endif
 }
 
+/* The same for loads too. On x86-64 a compiler's fence may be a locked instruction instead. */
+static inline void strata_pci_order_accesses(void)
+{
+#if defined(__x86_64__)
+    __asm__ volatile("mfence" ::: "memory");
+#elif defined(__aarch64__)
+    __asm__ volatile("dsb sy" ::: "memory");
+#else
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+#endif
+}
+
 /* The operations that need one of the card's options. */
 int strata_pci_survey_memory(struct strata_fpga_device *device, struct strata_fpga_memory_use *use);
 int strata_pci_allocate_memory(struct strata_fpga_device *device, size_t size, unsigned rights,
                                struct strata_fpga_memory *memory);
 int strata_pci_map_memory(struct strata_fpga_device *device, uint32_t key, void *address,
                           size_t size);
+void strata_pci_await_stores(struct strata_fpga_device *device,
+                             const struct strata_fpga_queue *queue);
 int strata_pci_open_store_window(struct strata_fpga_device *device,
                                  struct strata_fpga_queue *queue);
 void strata_pci_store(struct strata_fpga_device *device, const struct strata_fpga_queue *queue,

@@ -29,6 +29,17 @@ int strata_pci_map_memory(struct strata_fpga_device *device, uint32_t key, void 
                           STRATA_BLOCK_MAP_OFFSET(key % device->info.regions));
 }
 
+/* No load passes a store on the bus, and the card takes all its BARs' accesses in order. The
+ * doorbell page reads as zeros; its loads are weakly ordered, hence the fences. */
+void strata_pci_await_stores(struct strata_fpga_device *device,
+                             const struct strata_fpga_queue *queue)
+{
+    (void)device;
+    strata_pci_order_accesses();
+    (void)*(volatile uint64_t *)queue->doorbells;
+    strata_pci_order_accesses();
+}
+
 int strata_pci_open_store_window(struct strata_fpga_device *device, struct strata_fpga_queue *queue)
 {
     struct strata_ioctl_window request = {.queue = queue->index};

@@ -235,9 +235,20 @@ void strata_fpga_atomic(struct strata_channel *channel, const struct strata_targ
     fpga_leave(stream);
 }
 
+/* Nothing sees the CPU's stores to card memory, so there may always be some on the bus. A later
+ * store to host memory could pass them. */
+static void await_cpu_stores(const struct fpga_stream *stream)
+{
+    struct strata_fpga_device *device = strata_fpga_card.device;
+    if (__atomic_load_n(&strata_fpga_card.has_mapped_memory, __ATOMIC_RELAXED) &&
+        device->ops->await_stores)
+        device->ops->await_stores(device, &stream->queue.granted);
+}
+
 void strata_fpga_quiet(struct strata_channel *channel)
 {
     struct fpga_stream *stream = fpga_enter(channel);
+    await_cpu_stores(stream);
     strata_fpga_ledger_drain(&stream->ledger);
     strata_fpga_stores_drain(&stream->stores);
     stream->twins.settled_era = strata_fpga_queue_begin_era(&stream->queue);
@@ -251,10 +262,12 @@ void strata_fpga_quiet(struct strata_channel *channel)
 void strata_fpga_fence(struct strata_channel *channel)
 {
     struct fpga_stream *stream = strata_fpga_stream_of(channel);
-    if (__atomic_load_n(&stream->has_loopback, __ATOMIC_ACQUIRE))
+    if (__atomic_load_n(&stream->has_loopback, __ATOMIC_ACQUIRE)) {
         strata_fpga_quiet(channel);
-    else
-        strata_fpga_queue_begin_era(&stream->queue);
+        return;
+    }
+    await_cpu_stores(stream);
+    strata_fpga_queue_begin_era(&stream->queue);
 }
 
 void strata_fpga_set_batching(struct strata_channel *channel, bool batching)
