@@ -130,6 +130,8 @@ void strata_ending_close(void)
 void strata_ending_global_exit(int status)
 {
     static _Thread_local bool is_exiting_thread;
+    /* A child of a PE has its parent's alarms and connections, and may use neither. */
+    if (strata_job.state == STRATA_FORKED) exit(status);
     if (is_exiting_thread) end_job(status);
     if (__atomic_exchange_n(&exiting, true, __ATOMIC_ACQ_REL))
         for (;;)
@@ -137,9 +139,10 @@ void strata_ending_global_exit(int status)
     is_exiting_thread = true;
     __atomic_store_n(&exit_status, status, __ATOMIC_RELAXED);
     strata_watch_interrupt(true, status);
-    if (strata_job.node_count > 1) alarm_other_nodes();
-    if (strata_job.state == STRATA_RUNNING)
+    if (strata_job.state == STRATA_RUNNING) {
+        if (strata_job.node_count > 1) alarm_other_nodes();
         __atomic_store_n(&strata_job.state, STRATA_EXITING, __ATOMIC_RELEASE);
+    }
     exit(status);
 }
 

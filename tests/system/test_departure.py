@@ -57,6 +57,12 @@ def test_global_exit_flushes_the_files_of_every_pe(program, layout, tmp_path):
     ]
 
 
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_global_exit_in_a_forked_child_ends_only_the_child(program, layout):
+    result = succeeded(oshrun(2, *layout, program("departure.c"), "finalize", "child", timeout=30))
+    assert (result.stdout, result.stderr) == ("child 5, read 42\n", "")
+
+
 def test_a_wait_that_the_pes_own_thread_ends_is_no_deadlock(program):
     assert succeeded(oshrun(2, program("departure.c"), "finalize", "thread-sets")).stderr == ""
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static long flag, lock, sum, sync_array[SHMEM_SYNC_SIZE], kept = 42;
@@ -51,6 +52,15 @@ static void read_at_exit(void)
     printf("read %ld\n", shmem_long_g(&kept, 1));
 }
 
+/* As a program's own die() would, after an exec that failed. */
+static void end_a_child(int last)
+{
+    int status;
+    if (fork() == 0) shmem_global_exit(5);
+    wait(&status);
+    printf("child %d, read %ld\n", WEXITSTATUS(status), shmem_long_g(&kept, last));
+}
+
 static int allocates_at_exit;
 
 static void finalize_at_exit(void)
@@ -93,6 +103,7 @@ int main(int argc, char **argv)
     if (strncmp(others, "thread", strlen("thread")) == 0)
         wait_beside_a_thread(strcmp(others, "thread-sets") == 0);
     if (strcmp(others, "pass") == 0) shmem_barrier_all(), puts("passed");
+    if (strcmp(others, "child") == 0) end_a_child(last);
     if (strcmp(others, "slow") == 0) finish_slowly(me, last);
     if (strcmp(how, "finalize") == 0) shmem_finalize();
     return 0;
