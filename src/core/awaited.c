@@ -47,14 +47,14 @@ void strata_awaited_team(const struct shmem_team *team, unsigned checks)
     post(&awaited, (struct strata_long_wait){checks, false});
 }
 
-/* A global variable has a name, which the report looks up. */
+/* A global variable or constant has a name, which the report looks up. */
 static struct strata_awaited about(enum strata_await kind, struct strata_place place,
                                    const char *lead, const char *noun)
 {
     const struct strata_region *region = place.region;
-    struct strata_awaited awaited = {.kind = kind,
-                                     .address = (uintptr_t)region->extent.base + place.offset};
-    if (region->space) {
+    struct strata_awaited awaited = {
+        .kind = kind, .address = (region ? (uintptr_t)region->extent.base : 0) + place.offset};
+    if (region && region->space) {
         WRITE(awaited.before, "%s%s at offset %zu of %.80s", lead, noun, place.offset,
               strata_space_name(region->space).text);
     } else {

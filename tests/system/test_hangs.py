@@ -49,6 +49,15 @@ def test_variables_with_their_present_values(hang):
         job.goes_on()
 
 
+def test_a_constant_is_named_like_any_variable(hang):
+    with hung(hang, "constant", 1) as job:
+        job.expect(
+            f"PE 0 polls in shmem_long_test {at('constant')}",
+            "PE 0 has waited for fixed to equal 1; it is 7",
+        )
+        job.goes_on()
+
+
 @pytest.mark.parametrize("scenario", ALIKE_EVERYWHERE)
 def test_report(hang, scenario):
     with hung(hang, scenario, 4) as job:

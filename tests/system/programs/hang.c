@@ -66,6 +66,14 @@ static void polling(void)
         if (me == 0) usleep(20000);
 }
 
+static void constant(void)
+{
+    static const long fixed = 7;
+    announce();
+    while (!shmem_long_test((long *)&fixed, SHMEM_CMP_EQ, 1)) /* constant */
+        if (access(go_file, F_OK) == 0) break;
+}
+
 static void queue(void)
 {
     if (me == last) shmem_set_lock(&first_lock);
@@ -177,6 +185,7 @@ int main(int argc, char **argv)
                  {"blocked", barrier},
                  {"polling", polling},
                  {"variables", variables},
+                 {"constant", constant},
                  {"queue", queue},
                  {"teams", teams},
                  {"deadlock", deadlock},
