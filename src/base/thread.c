@@ -17,7 +17,7 @@ pthread_t strata_thread_start(const char *name, void *(*run)(void *), void *argu
     int error = pthread_create(&thread, NULL, run, argument);
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
     if (error != 0)
-        strata_fatal("shmem_init", "a thread cannot be started (%s); raise ulimit -u",
+        strata_fatal(NULL, "the thread %s cannot be started (%s); raise ulimit -u", name,
                      strerror(error));
     pthread_setname_np(thread, name);
     return thread;

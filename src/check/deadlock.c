@@ -6,7 +6,6 @@
  * can, however slow either PE is. So a cycle of such facts is a proof, and needs no time-out. */
 #include "check/checks.h"
 
-#include "base/system.h"
 #include "check/board.h"
 
 #include <shmem/setup.h>
@@ -127,9 +126,7 @@ void strata_check_last_call(const struct strata_call *call)
 static bool is_only_caller(void)
 {
     return strata_job.thread_level == SHMEM_THREAD_FUNNELED ||
-           strata_job.thread_level == SHMEM_THREAD_SERIALIZED ||
-           strata_system_thread_count() <=
-               1 + __atomic_load_n(&strata_job.library_threads, __ATOMIC_RELAXED);
+           strata_job.thread_level == SHMEM_THREAD_SERIALIZED || strata_job_has_one_thread();
 }
 
 static bool is_twin(const struct strata_shown_wait *a, const struct strata_shown_wait *b)

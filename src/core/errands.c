@@ -208,8 +208,8 @@ void strata_errands_offer(struct strata_region *region)
     if (!desk.has_thread) {
         desk.has_thread = true;
         desk.is_stopping = false;
-        __atomic_add_fetch(&strata_job.library_threads, 1, __ATOMIC_RELAXED);
         desk.thread = strata_thread_start("strata-errands", attend, NULL);
+        __atomic_add_fetch(&strata_job.library_threads, 1, __ATOMIC_RELAXED);
     }
     pthread_mutex_unlock(&desk.lock);
 }

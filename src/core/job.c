@@ -50,6 +50,13 @@ void strata_job_not_running(const char *routine)
     strata_fatal(routine, "called before shmem_init; call shmem_init first");
 }
 
+bool strata_job_has_one_thread(void)
+{
+    /* In this order, a thread that the library starts meanwhile hides none of the program's. */
+    int library_threads = __atomic_load_n(&strata_job.library_threads, __ATOMIC_RELAXED);
+    return strata_system_thread_count() <= 1 + library_threads;
+}
+
 /* The child's errors and its exit are its own affair. */
 static void after_fork_in_child(void)
 {

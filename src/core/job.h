@@ -24,13 +24,16 @@ struct strata_job {
     int *node_of;                           /* by PE; NULL in a job on one node */
     struct strata_group neighbours;         /* the PEs of this node, in order */
     const struct strata_transport *network; /* NULL on one node, but see network.h */
-    int library_threads;
+    int library_threads;                    /* may rise at any time */
 };
 extern struct strata_job strata_job STRATA_HIDDEN;
 
 /* Calls nest. `implicit_end` is start_pes's promise that the program need not finalize. */
 void strata_job_start(const char *routine, int thread_level, bool implicit_end);
 void strata_job_finish(const char *routine);
+
+/* Whether the calling thread is the program's only one. */
+bool strata_job_has_one_thread(void);
 
 _Noreturn void strata_job_not_running(const char *routine) __attribute__((cold));
 

@@ -2,7 +2,6 @@
  * would write it, so there the departed PE watches: once every other is blocked, none will. */
 #include "core/stall.h"
 
-#include "base/system.h"
 #include "core/awaited.h"
 #include "core/context.h"
 #include "core/errands.h"
@@ -68,7 +67,7 @@ static void show_stall(unsigned checks, bool is_doubtful)
 
 void strata_stall_note(const struct strata_wait *wait)
 {
-    show_stall(wait->checks, strata_system_thread_count() - strata_job.library_threads > 1);
+    show_stall(wait->checks, !strata_job_has_one_thread());
 }
 
 /* This thread's run of failed tests. */
