@@ -58,6 +58,8 @@ libstrata_la_SOURCES = \
 	src/core/context.h \
 	src/core/control.c \
 	src/core/control.h \
+	src/core/departure.c \
+	src/core/departure.h \
 	src/core/ending.c \
 	src/core/ending.h \
 	src/core/errands.c \
@@ -105,6 +107,8 @@ libstrata_la_SOURCES = \
 	src/core/partitions.h \
 	src/core/persist.c \
 	src/core/persist.h \
+	src/core/polling.c \
+	src/core/polling.h \
 	src/core/reporter.c \
 	src/core/reporter.h \
 	src/core/route.c \

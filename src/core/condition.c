@@ -2,6 +2,7 @@
 #include "core/condition.h"
 
 #include "core/awaited.h"
+#include "core/stall.h"
 
 bool strata_condition_check(const char *routine, const void *variables, size_t size, int comparison)
 {
@@ -21,7 +22,7 @@ static void describe(struct strata_long_wait wait, struct strata_awaited_value a
 void strata_condition_missed(const void *variable, uint64_t value, size_t width, bool is_signed,
                              int comparison)
 {
-    unsigned checks = strata_stall_fail_test();
+    unsigned checks = strata_polling_failed();
     if (checks != 0)
         describe(
             (struct strata_long_wait){checks, true},
@@ -91,7 +92,7 @@ STRATA_INLINE bool persist(struct strata_condition condition, const struct strat
                            size_t index, struct strata_wait *wait, enum strata_patience patience)
 {
     if (patience == STRATA_TEST) {
-        unsigned checks = strata_stall_fail_test();
+        unsigned checks = strata_polling_failed();
         if (checks != 0)
             describe_member(condition, set, index, (struct strata_long_wait){checks, true});
     } else if (strata_wait_step(wait, NULL)) {
@@ -110,7 +111,7 @@ bool strata_condition_all(struct strata_condition condition, const struct strata
         while (is_member(set, i) && !is_met(condition, set, i))
             if (!persist(condition, set, i, &wait, patience)) return false;
     }
-    strata_stall_pass_test();
+    strata_polling_succeeded();
     return true;
 }
 
@@ -130,7 +131,7 @@ static size_t search(struct strata_condition condition, const struct strata_vari
             if (is_met(condition, set, i)) indices[found++] = i;
         }
     } while (found == 0 && has_members && persist(condition, set, ANY, &wait, patience));
-    if (found > 0) strata_stall_pass_test();
+    if (found > 0) strata_polling_succeeded();
     return found;
 }
 

@@ -2,8 +2,9 @@
 #ifndef STRATA_CORE_CONDITION_H
 #define STRATA_CORE_CONDITION_H
 
+#include "base/wait.h"
 #include "core/incoherent.h"
-#include "core/stall.h"
+#include "core/polling.h"
 
 #include <shmem/sync.h>
 
@@ -88,7 +89,7 @@ STRATA_INLINE bool strata_condition_test(struct strata_condition condition, cons
                                 condition.comparison);
         return false;
     }
-    strata_stall_pass_test();
+    strata_polling_succeeded();
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "base/system.h"
 #include "core/active_set.h"
 #include "core/context.h"
+#include "core/departure.h"
 #include "core/ending.h"
 #include "core/exchange.h"
 #include "core/exhaustion.h"
@@ -70,7 +71,8 @@ static void after_fork_in_child(void)
 static void depart(enum strata_departure manner)
 {
     strata_notice_phase(STRATA_PHASE_FINISHING);
-    peers_are_gone = strata_stall_depart(manner, exit_status);
+    peers_are_gone = strata_depart(manner, exit_status);
+    strata_stall_forget();
     strata_watch_conclude();
     if (peers_are_gone) strata_network_retire();
     has_departed = true;

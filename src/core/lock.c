@@ -7,6 +7,7 @@
 #include "core/context.h"
 #include "core/flat_lock.h"
 #include "core/incoherent.h"
+#include "core/polling.h"
 #include "core/space.h"
 #include "core/stall.h"
 
@@ -115,10 +116,10 @@ bool strata_lock_try(const char *routine, long *address)
     uint32_t last =
         is_flat ? 0 : update(&lock, TAIL, lock.home, STRATA_COMPARE_SWAP, own_name(), 0);
     if (is_flat ? strata_flat_lock_try(routine, lock.place) : last == 0) {
-        strata_stall_pass_test();
+        strata_polling_succeeded();
         return true;
     }
-    unsigned checks = strata_stall_fail_test();
+    unsigned checks = strata_polling_failed();
     if (checks != 0)
         strata_awaited_lock((struct strata_long_wait){checks, true}, lock.place, (int)last - 1);
     return false;
