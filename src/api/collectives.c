@@ -39,8 +39,7 @@ STRATA_INLINE void disperse(const struct strata_active_set *assembled)
 
 STRATA_INLINE void complete_and_sync(struct shmem_team *members)
 {
-    strata_batches_drain();
-    strata_ctx_complete(&strata_default_ctx);
+    strata_contexts_complete_for_barrier();
     strata_team_sync(members);
 }
 

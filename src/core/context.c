@@ -163,18 +163,13 @@ void strata_contexts_count_bypass(int change)
     if (change > 0) strata_ctx_quiet_all();
 }
 
-bool strata_contexts_have_bypass(void)
-{
-    return __atomic_load_n(&bypasses, __ATOMIC_RELAXED) != 0;
-}
-
 void strata_ctx_fence(const struct shmem_ctx *ctx)
 {
     strata_ctx_drain(ctx);
     if (ctx->channel) {
         /* Where both stores and the network lead to one PE, neither may pass the other. */
         if ((strata_job.network->atomics_match_cpu || strata_job.network->fence_covers_own_node) &&
-            !strata_contexts_have_bypass())
+            __atomic_load_n(&bypasses, __ATOMIC_RELAXED) == 0)
             strata_job.network->fence(ctx->channel);
         else
             strata_ctx_quiet(ctx);
@@ -190,7 +185,7 @@ void strata_ctx_quiet_pes(const char *routine, const struct shmem_ctx *ctx, cons
     for (size_t i = 0; i < count; i++)
         uses_network |= !strata_job_is_neighbour(strata_ctx_check_pe(routine, ctx, pes[i]));
     strata_ctx_drain(ctx);
-    if (count > 0 && uses_network) strata_ctx_complete(ctx);
+    if (count > 0 && uses_network) strata_ctx_await_network(ctx);
     /* As in strata_ctx_quiet. */
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }

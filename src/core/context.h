@@ -31,19 +31,24 @@ STRATA_INLINE int strata_ctx_world_pe(shmem_ctx_t ctx, int pe)
     return strata_group_pe(&ctx->group, pe);
 }
 
+/* For the fast path, which checks nothing. */
+STRATA_INLINE const struct shmem_ctx *strata_ctx_behind(const struct shmem_ctx *handle)
+{
+    return handle == SHMEM_CTX_DEFAULT ? &strata_default_ctx : handle;
+}
+
 /* For the fast path, once the context is known to be live. A thread that finds NULL after another
  * has ended the session must also find the updates made: pairs with strata_ctx_set_session. */
 STRATA_INLINE struct strata_batch *strata_ctx_batch(const struct shmem_ctx *ctx)
 {
-    return __atomic_load_n(&(ctx == SHMEM_CTX_DEFAULT ? &strata_default_ctx : ctx)->batch,
-                           __ATOMIC_ACQUIRE);
+    return __atomic_load_n(&strata_ctx_behind(ctx)->batch, __ATOMIC_ACQUIRE);
 }
 
 /* For the fast path. Nothing else that the context does may pass such updates. */
 STRATA_INLINE bool strata_ctx_holds_updates(const struct shmem_ctx *ctx)
 {
     if (strata_unlikely(ctx == SHMEM_CTX_INVALID)) return false;
-    const bool *flag = &(ctx == SHMEM_CTX_DEFAULT ? &strata_default_ctx : ctx)->holds_updates;
+    const bool *flag = &strata_ctx_behind(ctx)->holds_updates;
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
     /* GCC does not fold an atomic load into a comparison, and every put would pay for that. */
     bool is_set;
@@ -85,18 +90,30 @@ void strata_ctx_set_session(struct shmem_ctx *ctx, long options);
 
 /* Counts the regions that reach other nodes without the network, which a fence must allow for. */
 void strata_contexts_count_bypass(int change);
-bool strata_contexts_have_bypass(void);
 
 void strata_ctx_fence(const struct shmem_ctx *ctx);
 void strata_ctx_quiet_pes(const char *routine, const struct shmem_ctx *ctx, const int *pes,
                           size_t count);
 void strata_ctx_quiet_all(void);
 
+STRATA_INLINE void strata_ctx_await_network(const struct shmem_ctx *ctx)
+{
+    if (strata_job.network && ctx->channel) strata_job.network->quiet(ctx->channel);
+}
+
 /* Enough before a barrier, whose own atomic makes stores to this node visible. */
 STRATA_INLINE void strata_ctx_complete(const struct shmem_ctx *ctx)
 {
     strata_ctx_drain(ctx);
-    if (strata_job.network && ctx->channel) strata_job.network->quiet(ctx->channel);
+    strata_ctx_await_network(ctx);
+}
+
+/* Before a barrier of the program's: the default context's operations, and whatever any context
+ * holds back. */
+STRATA_INLINE void strata_contexts_complete_for_barrier(void)
+{
+    strata_batches_drain();
+    strata_ctx_await_network(&strata_default_ctx);
 }
 
 STRATA_INLINE void strata_ctx_quiet(const struct shmem_ctx *ctx)

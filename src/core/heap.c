@@ -22,8 +22,7 @@ static void barrier_during(const char *routine, const struct shmem_space *space,
         return;
     }
     space->team->routine = routine;
-    strata_batches_drain();
-    strata_ctx_complete(&strata_default_ctx);
+    strata_contexts_complete_for_barrier();
     strata_team_sync_during(space->team, task);
 }
 
