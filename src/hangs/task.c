@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { STATE = 3, USER_TICKS = 14, SYSTEM_TICKS = 15, THREADS = 20 };
+enum { STATE = 3, PARENT = 4, USER_TICKS = 14, SYSTEM_TICKS = 15, THREADS = 20 };
 
 struct strata_task_status strata_task_read(int pid, int thread)
 {
@@ -24,6 +24,7 @@ struct strata_task_status strata_task_read(int pid, int thread)
     const char *at = strrchr(text, ')');
     for (int field = STATE; at && field <= THREADS && (at = strchr(at + 1, ' ')); field++) {
         if (field == STATE) task.state = at[1];
+        if (field == PARENT) task.parent = (int)strtol(at, NULL, 10);
         if (field == USER_TICKS || field == SYSTEM_TICKS) task.ticks += strtoul(at, NULL, 10);
         if (field == THREADS) task.process_threads = (int)strtol(at, NULL, 10);
     }

@@ -4,6 +4,7 @@
 
 struct strata_task_status {
     char state; /* as in ps(1); 0 if there is no such task */
+    int parent; /* of the process */
     unsigned long ticks;
     int process_threads;
 };

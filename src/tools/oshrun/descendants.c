@@ -2,14 +2,12 @@
  * leave one, and PEs have to stay in the shell's group to use the terminal. */
 #include "tools/oshrun/descendants.h"
 
+#include "hangs/task.h"
 #include "tools/common/tool.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -22,21 +20,10 @@ struct process {
 static struct process *earlier_processes;
 static size_t earlier_count;
 
+/* 0 if the process has gone. */
 static pid_t parent_of(pid_t id)
 {
-    char path[32], text[256];
-    snprintf(path, sizeof path, "/proc/%d/stat", (int)id);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0) return 0;
-    ssize_t length = read(file, text, sizeof text - 1);
-    close(file);
-    text[length > 0 ? length : 0] = '\0';
-
-    /* "id (name) state parent ...", where the name may hold anything. */
-    const char *after_name = strrchr(text, ')');
-    size_t skipped = strlen(") S ");
-    if (!after_name || strlen(after_name) <= skipped) return 0;
-    return (pid_t)strtol(after_name + skipped, NULL, 10);
+    return strata_task_read(id, id).parent;
 }
 
 bool strata_descendants_include(pid_t id)
