@@ -57,6 +57,11 @@ def test_bad_options(arguments, complaint):
     refused(run([OSHRUN, *arguments.split()]), 2, "oshrun: ", complaint)
 
 
+def test_a_refusal_is_one_line_whatever_was_typed():
+    result = run([OSHRUN, "--bind-to", "core\n\x1b[31m", "true"])
+    assert result.stderr == "oshrun: --bind-to needs share, core or none, not 'core??[31m'\n"
+
+
 def test_arguments_after_the_program_are_its_own():
     words = ["-np", "--help", "", "two words", "$HOME", ":", "é"]
     assert succeeded(oshrun(1, "printf", "%s\n", *words)).stdout.splitlines() == words

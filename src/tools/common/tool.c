@@ -16,6 +16,10 @@ void strata_die(int status, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    /* Quoted settings and arguments may hold line breaks or terminal escapes. */
+    for (char *letter = message; *letter; letter++)
+        if (iscntrl((unsigned char)*letter)) *letter = '?';
+    fflush(stdout);
     fprintf(stderr, "%s: %s\n", strata_tool_name, message);
     /* Other threads may be running, so no exit handler may pull their state away. */
     _exit(status);
@@ -23,7 +27,7 @@ void strata_die(int status, const char *format, ...)
 
 void strata_exit_after_printing(void)
 {
-    if (fflush(stdout) != 0)
+    if (fflush(stdout) != 0 || ferror(stdout))
         strata_die(STRATA_EXIT_FAILURE, "cannot write to standard output: %s", strerror(errno));
     _exit(0);
 }

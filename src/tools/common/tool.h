@@ -18,6 +18,7 @@ enum {
 /* Each tool defines the name that opens its messages. */
 extern const char strata_tool_name[];
 
+/* Prints one line, after any output so far. */
 _Noreturn void strata_die(int status, const char *format, ...) STRATA_PRINTF(2, 3);
 
 /* Ends a tool whose whole job was to print something, failing if that could not be written. */

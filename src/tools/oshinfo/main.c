@@ -6,7 +6,6 @@
 #include "tools/common/tool.h"
 #include "tools/oshcc/oshcc.h"
 
-#include <ctype.h>
 #include <getopt.h>
 #include <shmem/setup.h>
 #include <stdlib.h>
@@ -37,20 +36,9 @@ struct options {
     size_t measure_size;
 };
 
-/* Quoted settings and arguments may hold line breaks or terminal escapes. */
-static _Noreturn void stop(int status, struct strata_reason why)
-{
-    for (char *at = why.text; *at; at++)
-        if (iscntrl((unsigned char)*at)) *at = '?';
-    fflush(stdout);
-    strata_die(status, "%s", why.text);
-}
-
 static _Noreturn void refuse(const char *wanted, const char *given)
 {
-    struct strata_reason why;
-    strata_refuse(&why, "%s, not '%.60s'; see oshinfo --help", wanted, given);
-    stop(STRATA_EXIT_USAGE, why);
+    strata_die(STRATA_EXIT_USAGE, "%s, not '%.60s'; see oshinfo --help", wanted, given);
 }
 
 static enum strata_binding parse_binding(const char *value)
@@ -159,7 +147,7 @@ int main(int argc, char **argv)
     struct options options = parse_options(argc, argv);
     struct strata_reason why;
     if (!strata_settings_read(&why) || !strata_kinds_configure(strata_settings.memory_kinds, &why))
-        stop(STRATA_EXIT_FAILURE, why);
+        strata_die(STRATA_EXIT_FAILURE, "%s", why.text);
     strata_messages.debug = strata_settings.debug;
     strata_settings_suggest();
 
@@ -186,6 +174,5 @@ int main(int argc, char **argv)
         print_forecast(&report.forecast);
     }
     if (report.forecast.would_start) strata_exit_after_printing();
-    strata_refuse(&why, "the job would not start: %s", report.forecast.refusal.text);
-    stop(STRATA_EXIT_FAILURE, why);
+    strata_die(STRATA_EXIT_FAILURE, "the job would not start: %s", report.forecast.refusal.text);
 }

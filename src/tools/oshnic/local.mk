@@ -1,5 +1,5 @@
 bin_PROGRAMS += src/tools/oshnic/oshnic
-src_tools_oshnic_oshnic_SOURCES = \
+src_tools_oshnic_oshnic_SOURCES = $(tool_sources) \
 	src/tools/oshnic/main.c \
 	src/tools/oshnic/show.c src/tools/oshnic/show.h
 src_tools_oshnic_oshnic_LDADD = libstrata.la

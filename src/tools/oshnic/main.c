@@ -1,20 +1,21 @@
 /* oshnic: shows the machine's cards, and the simulated cards of the user's running jobs. */
 #include "base/text.h"
 #include "config.h"
+#include "tools/common/tool.h"
 #include "tools/oshnic/show.h"
 #include "transports/fpga/counters.h"
 #include "transports/fpga/simulated/simulator.h"
 
-#include <errno.h>
 #include <getopt.h>
 #include <limits.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { EXIT_USAGE = 2, ANY = -1, PATIENCE_SECONDS = 5 };
+const char strata_tool_name[] = "oshnic";
+
+enum { ANY = -1, PATIENCE_SECONDS = 5 };
 
 static const char usage[] =
     "usage: oshnic [--card N] [--job PID] [config] [queues] [channels] [counters]\n"
@@ -32,30 +33,13 @@ struct survey {
     bool has_shown, has_failed;
 };
 
-static _Noreturn STRATA_PRINTF(2, 3) void die(int status, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    fputs("oshnic: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
-    exit(status);
-}
-
-static _Noreturn void exit_after_printing(int status)
-{
-    if (fflush(stdout) != 0 || ferror(stdout))
-        die(EXIT_FAILURE, "cannot write the output: %s", strerror(errno));
-    exit(status);
-}
-
 static int number_for(const char *option)
 {
     int number;
     struct strata_text text = strata_text_trim(strata_text_of(optarg));
     if (!strata_text_to_int(text, INT_MAX, &number))
-        die(EXIT_USAGE, "%s takes a whole number, not '%.*s'", option, STRATA_QUOTE(text));
+        strata_die(STRATA_EXIT_USAGE, "%s takes a whole number, not '%.*s'", option,
+                   STRATA_QUOTE(text));
     return number;
 }
 
@@ -64,8 +48,8 @@ static unsigned section_named(const char *word)
     static const char *const names[] = {"config", "queues", "channels", "counters"};
     for (size_t i = 0; i < STRATA_COUNT(names); i++)
         if (strata_text_is(strata_text_of(word), names[i])) return 1U << i;
-    die(EXIT_USAGE, "there is no part '%.60s'; choose from config, queues, channels and counters",
-        word);
+    strata_die(STRATA_EXIT_USAGE,
+               "there is no part '%.60s'; choose from config, queues, channels and counters", word);
 }
 
 static struct survey read_options(int count, char **arguments)
@@ -84,10 +68,10 @@ static struct survey read_options(int count, char **arguments)
         } else if (option == 'h' || option == 'v') {
             fputs(option == 'h' ? usage : "oshnic (" PACKAGE_NAME ") " PACKAGE_VERSION "\n",
                   stdout);
-            exit_after_printing(EXIT_SUCCESS);
+            strata_exit_after_printing();
         } else {
-            die(EXIT_USAGE, "'%.60s' %s; see oshnic --help", arguments[optind - 1],
-                option == ':' ? "needs a number" : "is not an option");
+            strata_die(STRATA_EXIT_USAGE, "'%.60s' %s; see oshnic --help", arguments[optind - 1],
+                       option == ':' ? "needs a number" : "is not an option");
         }
     }
     for (int i = optind; i < count; i++)
@@ -174,13 +158,16 @@ int main(int count, char **arguments)
     if (survey.job == ANY) show_cards(&survey, NULL, ANY, strata_fpga_pci_count());
     strata_sim_each(show_job, &survey);
 
-    if (survey.has_shown) exit_after_printing(survey.has_failed ? EXIT_FAILURE : EXIT_SUCCESS);
+    if (survey.has_failed) return STRATA_EXIT_FAILURE;
+    if (survey.has_shown) strata_exit_after_printing();
     if (survey.cards_found > 0)
-        die(EXIT_FAILURE, "there is no card %d; choose one from 0 to %d", survey.card,
-            survey.cards_found - 1);
+        strata_die(STRATA_EXIT_FAILURE, "there is no card %d; choose one from 0 to %d", survey.card,
+                   survey.cards_found - 1);
     if (survey.job != ANY)
-        die(EXIT_FAILURE, "process %d is not PE 0 of a simulated job of yours; leave out --job",
-            survey.job);
-    die(EXIT_FAILURE, "this machine has no card, and you have no simulated job running; start one "
-                      "with oshrun --transport fpga");
+        strata_die(STRATA_EXIT_FAILURE,
+                   "process %d is not PE 0 of a simulated job of yours; leave out --job",
+                   survey.job);
+    strata_die(STRATA_EXIT_FAILURE,
+               "this machine has no card, and you have no simulated job running; start one "
+               "with oshrun --transport fpga");
 }

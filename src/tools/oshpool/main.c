@@ -3,18 +3,17 @@
 #include "config.h"
 #include "spaces/pool/ledger.h"
 #include "spaces/pool/manage.h"
+#include "tools/common/tool.h"
 #include "tools/oshpool/list.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <getopt.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { FAILED = 1, MISUSED = 2 };
+const char strata_tool_name[] = "oshpool";
+
+#define REFUSE(...) strata_die(STRATA_EXIT_USAGE, __VA_ARGS__)
 
 static const char usage[] =
     "usage: oshpool create PATH [--size SIZE] [--coherence hardware|software]\n"
@@ -46,32 +45,13 @@ struct request {
     bool wants_json;
 };
 
-static STRATA_PRINTF(2, 3) _Noreturn void fail(int status, const char *format, ...)
-{
-    char message[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    for (char *letter = message; *letter; letter++)
-        if (iscntrl((unsigned char)*letter)) *letter = '?';
-    fprintf(stderr, "oshpool: %s\n", message);
-    exit(status);
-}
-
 static void on_bus_error(int number, siginfo_t *info, void *context)
 {
     (void)context;
     struct strata_reason what;
     if (info->si_code > 0 && strata_medium_describe_error(info->si_addr, &what))
-        fail(FAILED, "memory error %s", what.text);
+        strata_die(STRATA_EXIT_FAILURE, "memory error %s", what.text);
     raise(number);
-}
-
-static _Noreturn void finish(void)
-{
-    if (fflush(stdout) != 0) fail(FAILED, "cannot write to standard output: %s", strerror(errno));
-    exit(0);
 }
 
 static bool summarise(struct strata_pool *pool, const struct request *request,
@@ -160,18 +140,17 @@ static void take_value(struct request *request, int option, const char *value)
     if (option == 's') {
         if (!strata_text_to_size(text, &plan->size, &rest) || rest.length != 0 || plan->size == 0 ||
             plan->size > STRATA_POOL_LARGEST)
-            fail(MISUSED, "\"%.*s\" is not a size for a pool; give one such as 64M or 1.5G",
-                 STRATA_QUOTE(text));
+            REFUSE("\"%.*s\" is not a size for a pool; give one such as 64M or 1.5G",
+                   STRATA_QUOTE(text));
     } else if (option == 'c') {
         if (!strata_text_is(text, "hardware") && !strata_text_is(text, "software"))
-            fail(MISUSED, "coherence \"%.*s\" is unknown; use hardware or software",
-                 STRATA_QUOTE(text));
+            REFUSE("coherence \"%.*s\" is unknown; use hardware or software", STRATA_QUOTE(text));
         plan->coherence = strata_text_is(text, "software") ? STRATA_SOFTWARE_COHERENCE
                                                            : STRATA_HARDWARE_COHERENCE;
     } else if (option == 'n') {
         if (!strata_text_to_int(text, STRATA_POOL_MOST_SPACES, &count) || count == 0)
-            fail(MISUSED, "\"%.*s\" is not a count of spaces; give 1 to %d", STRATA_QUOTE(text),
-                 STRATA_POOL_MOST_SPACES);
+            REFUSE("\"%.*s\" is not a count of spaces; give 1 to %d", STRATA_QUOTE(text),
+                   STRATA_POOL_MOST_SPACES);
         plan->space_limit = (uint32_t)count;
     } else {
         request->host = value;
@@ -185,11 +164,11 @@ static void read_options(int argc, char **argv, struct request *request, char *g
         if (option == 'h' || option == 'V') {
             fputs(option == 'h' ? usage : "oshpool (" PACKAGE_NAME ") " PACKAGE_VERSION "\n",
                   stdout);
-            finish();
+            strata_exit_after_printing();
         }
         if (option == '?' || option == ':')
-            fail(MISUSED, "%.60s %s; see oshpool --help", argv[optind - 1],
-                 option == ':' ? "needs a value" : "is not an option");
+            REFUSE("%.60s %s; see oshpool --help", argv[optind - 1],
+                   option == ':' ? "needs a value" : "is not an option");
         size_t index = 0;
         while (options[index].name && options[index].val != option)
             index++;
@@ -210,20 +189,20 @@ static const struct command *read_command(int argc, char **argv, struct request 
     while (command < end && strcmp(command->name, name) != 0)
         command++;
     if (command == end)
-        fail(MISUSED, "%s%.60s%s; use create, list, check, grow, remove or reclaim",
-             name[0] ? "\"" : "no command is given", name, name[0] ? "\" is not a command" : "");
+        REFUSE("%s%.60s%s; use create, list, check, grow, remove or reclaim",
+               name[0] ? "\"" : "no command is given", name, name[0] ? "\" is not a command" : "");
     for (size_t i = 0; i < STRATA_COUNT(options); i++)
         if (given[i] && !strchr(command->options, given[i]))
-            fail(MISUSED, "%s has no option --%s; see oshpool --help", name, options[i].name);
+            REFUSE("%s has no option --%s; see oshpool --help", name, options[i].name);
     if (request->host && !request->is_forced)
-        fail(MISUSED, "--host takes a host's spaces from it; add --force if that host is down");
+        REFUSE("--host takes a host's spaces from it; add --force if that host is down");
 
     /* "grow PATH 2G" is as clear as with --size. */
     if (argc - optind == 2 && strchr(command->options, 's') && request->plan.size == 0)
         take_value(request, 's', argv[--argc]);
     if (argc - optind != command->operands)
-        fail(MISUSED, "%s takes a pool's path%s; see oshpool --help", name,
-             command->operands == 2 ? " and a space's name" : "");
+        REFUSE("%s takes a pool's path%s; see oshpool --help", name,
+               command->operands == 2 ? " and a space's name" : "");
     request->path = argv[optind];
     request->name = command->operands == 2 ? argv[optind + 1] : NULL;
     return command;
@@ -247,6 +226,6 @@ int main(int argc, char **argv)
         pool = strata_pool_open(request.path, command->use, &why);
     bool succeeded = pool && command->run(pool, &request, &why);
     if (pool) strata_pool_close(pool);
-    if (!succeeded) fail(FAILED, "%s", why.text);
-    finish();
+    if (!succeeded) strata_die(STRATA_EXIT_FAILURE, "%s", why.text);
+    strata_exit_after_printing();
 }
