@@ -173,6 +173,22 @@ bool strata_partitions_read(char *const *environment,
     return true;
 }
 
+int strata_partitions_heap_id(const struct strata_partition partitions[SHMEM_MAX_PARTITIONS])
+{
+    return partitions[0].config.size != 0 ? 0 : 1;
+}
+
+bool strata_partition_size_as_heap(struct strata_partition *heap, size_t fallback)
+{
+    size_t own_size = heap->config.size, setting = strata_settings.symmetric_size;
+    if (own_size == 0) heap->variable = strata_text_of("SHMEM_SYMMETRIC_SIZE");
+    if (setting != STRATA_SETTING_UNSET)
+        heap->config.size = strata_max(own_size, strata_max(setting, 1));
+    else if (own_size == 0)
+        heap->config.size = fallback;
+    return heap->config.size > own_size;
+}
+
 void strata_partitions_clear(struct strata_partition partitions[SHMEM_MAX_PARTITIONS])
 {
     for (int id = 0; id < SHMEM_MAX_PARTITIONS; id++)

@@ -9,8 +9,6 @@
 
 #include <unistd.h>
 
-/* Pages are committed as they are touched, so this costs nothing unless a transport pins them. */
-#define DEFAULT_HEAP_SIZE (4 * STRATA_GIB)
 #define DEFAULT_PINNED_HEAP_SIZE (128 * STRATA_MIB)
 
 static struct strata_partition partitions[SHMEM_MAX_PARTITIONS];
@@ -26,18 +24,10 @@ bool strata_partitions_configure(struct strata_reason *why)
 
 static int size_default_heap(void)
 {
-    int id = partitions[0].config.size != 0 ? 0 : 1;
-    struct strata_partition *heap = &partitions[id];
-    size_t setting = strata_settings.symmetric_size;
-    size_t own_size = heap->config.size;
-    if (heap->config.size == 0) heap->variable = strata_text_of("SHMEM_SYMMETRIC_SIZE");
-    if (setting != STRATA_SETTING_UNSET)
-        heap->config.size = strata_max(heap->config.size, strata_max(setting, 1));
-    else if (heap->config.size == 0)
-        heap->config.size = strata_job.node_count > 1 && strata_job.network->pins_memory
-                                ? DEFAULT_PINNED_HEAP_SIZE
-                                : DEFAULT_HEAP_SIZE;
-    sized_by_default = heap->config.size > own_size ? id : -1;
+    int id = strata_partitions_heap_id(partitions);
+    bool is_pinned = strata_job.node_count > 1 && strata_job.network->pins_memory;
+    size_t fallback = is_pinned ? DEFAULT_PINNED_HEAP_SIZE : STRATA_DEFAULT_HEAP_SIZE;
+    sized_by_default = strata_partition_size_as_heap(&partitions[id], fallback) ? id : -1;
     return id;
 }
 

@@ -14,21 +14,6 @@
 #include <string.h>
 #include <unistd.h>
 
-/* That of a job whose transport does not pin memory. */
-#define DEFAULT_HEAP_SIZE (4 * STRATA_GIB)
-
-static int size_default_heap(struct strata_partition *partitions)
-{
-    int id = partitions[0].config.size != 0 ? 0 : 1;
-    size_t *size = &partitions[id].config.size, setting = strata_settings.symmetric_size;
-    if (*size == 0) partitions[id].variable = strata_text_of("SHMEM_SYMMETRIC_SIZE");
-    if (setting != STRATA_SETTING_UNSET)
-        *size = strata_max(*size, strata_max(setting, 1));
-    else if (*size == 0)
-        *size = DEFAULT_HEAP_SIZE;
-    return id;
-}
-
 static bool fare_alike(const struct strata_landing *a, const struct strata_landing *b)
 {
     return a->partition == b->partition && a->obtained.kind == b->obtained.kind &&
@@ -183,7 +168,9 @@ struct strata_forecast strata_forecast(const struct strata_machine *machine,
     struct strata_forecast forecast = {.pe_count = pe_count};
     struct strata_reason *why = &forecast.refusal;
     forecast.would_start = strata_partitions_read(environ, partitions, why);
-    int heap_id = size_default_heap(partitions);
+    int heap_id = strata_partitions_heap_id(partitions);
+    /* As for a job whose transport does not pin memory. */
+    strata_partition_size_as_heap(&partitions[heap_id], STRATA_DEFAULT_HEAP_SIZE);
 
     struct strata_budget *budget = strata_budget_create();
     for (int id = 0; id < SHMEM_MAX_PARTITIONS && forecast.would_start; id++) {
