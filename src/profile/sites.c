@@ -3,11 +3,9 @@
 #include "profile/sites.h"
 
 #include "core/exchange.h"
+#include "core/extent_tree.h"
 #include "core/partitions.h"
 #include "transports/shm/image.h"
-
-#include <search.h>
-#include <stdlib.h>
 
 enum { GLOBAL_DATA = 0, FURTHER_SPACES = STRATA_BOOK_SPACES - 1 };
 
@@ -19,35 +17,24 @@ static uint64_t generation;
 static size_t rest_of[STRATA_BOOK_SPACES];
 static uint64_t live_bytes[STRATA_BOOK_SITES];
 
-/* Ranges that overlap are equal. */
-static int by_address(const void *left, const void *right)
+static struct strata_site_range *find(void *const *tree, const void *address)
 {
-    const struct strata_site_range *a = left, *b = right;
-    return (a->start >= b->start + b->size) - (b->start >= a->start + a->size);
-}
-
-static struct strata_site_range *find(void *const *tree, const void *start, size_t size)
-{
-    struct strata_site_range **node =
-        tfind(&(struct strata_site_range){(uintptr_t)start, size, 0}, tree, by_address);
-    return node ? *node : NULL;
+    return strata_extent_tree_find(tree, (struct strata_extent){(char *)address, 1});
 }
 
 static void insert(void **tree, struct strata_site_range range)
 {
+    if (strata_extent_tree_find(tree, range.extent)) return;
     struct strata_site_range *copy = strata_allocate(1, sizeof *copy);
     *copy = range;
-    struct strata_site_range **node = tsearch(copy, tree, by_address);
-    if (!node) strata_fatal("SHMEM_PROFILE", "no private memory is left; raise ulimit -v");
-    if (*node != copy) free(copy);
+    strata_extent_tree_add(tree, copy);
 }
 
-static void erase(void **tree, const void *start, size_t size)
+static void erase(void **tree, struct strata_extent extent)
 {
-    for (struct strata_site_range *range; (range = find(tree, start, size));) {
-        if (tree == &blocks) live_bytes[range->site] -= range->size;
-        tdelete(range, tree, by_address);
-        free(range);
+    for (const struct strata_site_range *range; (range = strata_extent_tree_find(tree, extent));) {
+        if (tree == &blocks) live_bytes[range->site] -= range->extent.size;
+        strata_extent_tree_erase(tree, range->extent);
         __atomic_store_n(&generation, generation + 1, __ATOMIC_RELAXED);
     }
 }
@@ -125,9 +112,7 @@ static struct strata_space_entry *add_space(const struct strata_extent *extent,
                                             const struct strata_space_entry *description)
 {
     size_t space = enter_space(description);
-    if (extent)
-        insert(&spaces,
-               (struct strata_site_range){(uintptr_t)extent->base, extent->size, rest_of[space]});
+    if (extent) insert(&spaces, (struct strata_site_range){*extent, rest_of[space]});
     return &strata_book->spaces[space];
 }
 
@@ -164,12 +149,17 @@ void strata_sites_open(void)
     }
 }
 
-void strata_sites_close(void)
+static void forget(struct strata_extent extent)
 {
     pthread_mutex_lock(&lock);
-    erase(&blocks, NULL, SIZE_MAX);
-    erase(&spaces, NULL, SIZE_MAX);
+    erase(&blocks, extent);
+    erase(&spaces, extent);
     pthread_mutex_unlock(&lock);
+}
+
+void strata_sites_close(void)
+{
+    forget((struct strata_extent){NULL, SIZE_MAX});
 }
 
 void strata_sites_space_created(struct shmem_space *space, const void *caller)
@@ -180,7 +170,7 @@ void strata_sites_space_created(struct shmem_space *space, const void *caller)
 /* Whatever is in no space counts as global data. */
 static size_t space_of(const void *address)
 {
-    const struct strata_site_range *range = find(&spaces, address, 1);
+    const struct strata_site_range *range = find(&spaces, address);
     return range ? strata_book->sites[range->site].space : GLOBAL_DATA;
 }
 
@@ -202,18 +192,14 @@ void strata_sites_space_attached(struct shmem_team *team, const struct shmem_spa
 
 void strata_sites_space_ends(const struct shmem_space *space)
 {
-    const struct strata_extent *extent = &space->region->extent;
-    pthread_mutex_lock(&lock);
-    erase(&blocks, extent->base, extent->size);
-    erase(&spaces, extent->base, extent->size);
-    pthread_mutex_unlock(&lock);
+    forget(space->region->extent);
 }
 
 static void add_block(struct strata_site_range block, bool is_new)
 {
     struct strata_site_entry *entry = &strata_book->sites[block.site];
     insert(&blocks, block);
-    live_bytes[block.site] += block.size;
+    live_bytes[block.site] += block.extent.size;
     if (entry->kind == STRATA_SITE_REST) return;
     strata_book_store(&entry->blocks, entry->blocks + is_new);
     raise_to(&entry->peak, live_bytes[block.site]);
@@ -225,11 +211,11 @@ void strata_sites_allocated(const void *block, size_t size, const void *old, con
     size_t used = bytes_used(strata_space_holding(block));
     pthread_mutex_lock(&lock);
     size_t space = space_of(block);
-    const struct strata_site_range *earlier = old ? find(&blocks, old, 1) : NULL;
+    const struct strata_site_range *earlier = old ? find(&blocks, old) : NULL;
     bool is_new = earlier == NULL;
     size_t site = is_new ? enter_site(space, STRATA_SITE_BLOCKS, stack) : earlier->site;
-    if (!is_new) erase(&blocks, old, 1);
-    add_block((struct strata_site_range){(uintptr_t)block, size, site}, is_new);
+    if (!is_new) erase(&blocks, earlier->extent);
+    add_block((struct strata_site_range){{(char *)block, size}, site}, is_new);
     raise_to(&strata_book->spaces[space].peak, used);
     pthread_mutex_unlock(&lock);
 }
@@ -237,7 +223,7 @@ void strata_sites_allocated(const void *block, size_t size, const void *old, con
 void strata_sites_freed(const void *block)
 {
     pthread_mutex_lock(&lock);
-    erase(&blocks, block, 1);
+    erase(&blocks, (struct strata_extent){(char *)block, 1});
     pthread_mutex_unlock(&lock);
 }
 
@@ -250,9 +236,9 @@ static struct strata_site_range add_variable(const void *address)
     struct strata_stack place = {{strata_place_of_data((const void *)variable.start)}};
     pthread_mutex_lock(&lock);
     struct strata_site_range range = {
-        variable.start, variable.size,
+        {(char *)variable.start, variable.size},
         is_named ? enter_site(GLOBAL_DATA, STRATA_SITE_VARIABLE, place) : rest_of[GLOBAL_DATA]};
-    if (range.size != 0 && !find(&blocks, (const void *)range.start, range.size))
+    if (range.extent.size != 0 && !strata_extent_tree_find(&blocks, range.extent))
         add_block(range, strata_book->sites[range.site].blocks == 0);
     return range;
 }
@@ -260,14 +246,13 @@ static struct strata_site_range add_variable(const void *address)
 /* A range of no size is not worth remembering. */
 static struct strata_site_range search(const void *address)
 {
-    const struct strata_site_range *found = find(&blocks, address, 1);
+    const struct strata_site_range *found = find(&blocks, address);
     if (found) return *found;
-    found = find(&spaces, address, 1);
+    found = find(&spaces, address);
     if (!found) return add_variable(address);
     /* Only an owner has blocks, which the range of the whole space would hide. */
     const struct shmem_space *space = strata_space_holding(address);
-    return (struct strata_site_range){found->start, space && !space->team ? found->size : 0,
-                                      found->site};
+    return space && !space->team ? *found : (struct strata_site_range){.site = found->site};
 }
 
 size_t strata_site_of(const void *address, struct strata_site_cache *cache)
@@ -278,11 +263,11 @@ size_t strata_site_of(const void *address, struct strata_site_cache *cache)
     if (strata_unlikely(cache->generation != now))
         *cache = (struct strata_site_cache){.generation = now};
     for (size_t i = 0; i < STRATA_COUNT(cache->ranges); i++)
-        if ((uintptr_t)address - cache->ranges[i].start < cache->ranges[i].size)
+        if (strata_extent_offset(&cache->ranges[i].extent, address) < cache->ranges[i].extent.size)
             return cache->ranges[i].site;
     pthread_mutex_lock(&lock);
     struct strata_site_range range = search(address);
     pthread_mutex_unlock(&lock);
-    if (range.size != 0) cache->ranges[cache->next++ % STRATA_COUNT(cache->ranges)] = range;
+    if (range.extent.size != 0) cache->ranges[cache->next++ % STRATA_COUNT(cache->ranges)] = range;
     return range.site;
 }

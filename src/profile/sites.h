@@ -23,8 +23,7 @@ struct strata_site_cache {
     uint64_t generation;
     unsigned next;
     struct strata_site_range {
-        uintptr_t start;
-        size_t size;
+        struct strata_extent extent;
         size_t site;
     } ranges[16];
 };
