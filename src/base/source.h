@@ -19,6 +19,12 @@ struct strata_code {
 /* Reads no file. The program's own path is under /proc, and lasts as long as this process. */
 struct strata_code strata_code_of(const void *return_address);
 
+/* The same for the byte at an address, where a return address stands for the byte before it. */
+static inline struct strata_code strata_code_at(const void *address)
+{
+    return strata_code_of((const char *)address + 1);
+}
+
 /* These two are for any thread, but not for a signal handler, and are never fatal. The first call
  * for an object reads it. The second function remembers its answers. */
 struct strata_source strata_source_in(struct strata_code code);

@@ -15,7 +15,7 @@ static pthread_mutex_t known_lock = PTHREAD_MUTEX_INITIALIZER;
 /* What no symbol covers, or more than one does, gets a record with no name. */
 static const struct strata_global *learn(const void *address)
 {
-    struct strata_code code = strata_code_of((const char *)address + 1);
+    struct strata_code code = strata_code_at(address);
     struct strata_variable variable = {.start = code.address, .size = 1};
     if (code.object) strata_variable_at(code.object, code.address, &variable);
     struct strata_global *global = strata_allocate(1, sizeof *global);

@@ -81,7 +81,7 @@ struct strata_phrase strata_phrase_group(const struct strata_group *group)
 
 static const char *program_path(void)
 {
-    return strata_code_of((const char *)getauxval(AT_ENTRY) + 1).object;
+    return strata_code_at((const void *)getauxval(AT_ENTRY)).object;
 }
 
 void strata_origin_share(struct strata_origin origin, struct strata_shared_origin *shared)

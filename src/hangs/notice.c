@@ -67,9 +67,8 @@ bool strata_notice_join_oshrun(int pe)
 }
 
 /* The reader has another folder. A program that has been rebuilt keeps its path under /proc. */
-static struct strata_linked link_of(const void *return_address)
+static struct strata_linked link_of(struct strata_code code)
 {
-    const struct strata_code code = strata_code_of(return_address);
     struct strata_linked linked = {.address = code.address};
     char *path = code.object ? realpath(code.object, NULL) : NULL;
     const char *best = path && strlen(path) < sizeof linked.object ? path : code.object;
@@ -85,11 +84,10 @@ static struct strata_notice draft(const struct strata_awaited *awaited)
     __atomic_store_n(&board->library_threads, call.library_threads, __ATOMIC_RELAXED);
     if (call.routine) {
         snprintf(notice.routine, sizeof notice.routine, "%s", call.routine);
-        notice.caller = link_of(call.return_address);
+        notice.caller = link_of(strata_code_of(call.return_address));
     }
-    /* A return address stands for the byte before it. */
     if (awaited->subject == STRATA_NAME_GLOBAL)
-        notice.variable = link_of((const char *)(uintptr_t)awaited->address + 1);
+        notice.variable = link_of(strata_code_at((const void *)(uintptr_t)awaited->address));
     notice.posted_ns = strata_now_ns();
     notice.began_ns = notice.posted_ns - STRATA_WAIT_CHECK_NS;
     return notice;

@@ -24,11 +24,6 @@ static strata_code_place place_of(struct strata_code code)
     return code.object && code.address <= ADDRESS_MASK ? mark_of(code.object) | code.address : 0;
 }
 
-static struct strata_code data_at(const void *address)
-{
-    return strata_code_of((const char *)address + 1);
-}
-
 strata_code_place strata_place_of_call(const void *return_address)
 {
     return place_of(strata_code_of(return_address));
@@ -36,7 +31,7 @@ strata_code_place strata_place_of_call(const void *return_address)
 
 strata_code_place strata_place_of_data(const void *address)
 {
-    return place_of(data_at(address));
+    return place_of(strata_code_at(address));
 }
 
 struct strata_stack strata_stack_from(const void *caller)
@@ -60,7 +55,7 @@ struct strata_stack strata_stack_from(const void *caller)
 bool strata_variable_holding(const void *address, struct strata_variable *found)
 {
     const struct strata_extent *image = &strata_image()->whole;
-    struct strata_code code = data_at(address);
+    struct strata_code code = strata_code_at(address);
     *found = (struct strata_variable){0};
     if (!code.object || strata_extent_offset(image, address) >= image->size) return false;
     bool is_named = strata_variable_at(code.object, code.address, found);
@@ -88,23 +83,24 @@ static int match_object(struct dl_phdr_info *info, size_t size, void *argument)
 }
 
 /* It has no object if only other PEs have loaded that. */
-static struct strata_code code_at(strata_code_place place)
+static struct strata_code code_of_place(strata_code_place place)
 {
     struct search search = {place & ~ADDRESS_MASK, NULL};
     dl_iterate_phdr(match_object, &search);
     /* A helper process that reads the file has another /proc/self. */
-    if (search.mark == mark_of("exe")) search.object = data_at(strata_image()->whole.base).object;
+    if (search.mark == mark_of("exe"))
+        search.object = strata_code_at(strata_image()->whole.base).object;
     return (struct strata_code){search.object, place & ADDRESS_MASK};
 }
 
 struct strata_source strata_name_call(strata_code_place place)
 {
-    return place != 0 ? strata_source_in(code_at(place)) : (struct strata_source){""};
+    return place != 0 ? strata_source_in(code_of_place(place)) : (struct strata_source){""};
 }
 
 struct strata_variable strata_name_variable(strata_code_place place)
 {
-    struct strata_code code = code_at(place);
+    struct strata_code code = code_of_place(place);
     struct strata_variable variable = {0};
     if (!code.object || !strata_variable_at(code.object, code.address, &variable))
         snprintf(variable.name, sizeof variable.name, "0x%lx", (unsigned long)code.address);
@@ -116,7 +112,7 @@ struct strata_stack_names strata_name_stack(const struct strata_stack *stack)
     struct strata_stack_names names = {0};
     size_t count = 0;
     for (int i = 0; count < STRATA_STACK_DEPTH && stack->frames[i] != 0; i++) {
-        struct strata_code code = code_at(stack->frames[i]);
+        struct strata_code code = code_of_place(stack->frames[i]);
         names.frames[count++] = strata_source_in(code);
         count += strata_source_inliners(code, names.frames + count, STRATA_STACK_DEPTH - count);
     }
