@@ -102,12 +102,6 @@ static const char *find(const struct setting *setting, char name[NAME_LIMIT])
     return NULL;
 }
 
-static bool means_off(struct strata_text text)
-{
-    return strata_text_is(text, "0") || strata_text_is(text, "no") || strata_text_is(text, "off") ||
-           strata_text_is(text, "false");
-}
-
 static bool choose(const char *form, struct strata_text text, unsigned *choice)
 {
     struct strata_text words = strata_text_of(form);
@@ -122,7 +116,7 @@ static bool parse(const struct setting *setting, const char *name, struct strata
     struct strata_text ignored;
     switch (setting->type) {
     case FLAG:
-        *(bool *)setting->value = !means_off(text);
+        *(bool *)setting->value = !strata_text_means_off(text);
         break;
     case SIZE:
         if (!strata_text_to_size(text, setting->value, &ignored) ||

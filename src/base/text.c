@@ -81,6 +81,12 @@ bool strata_text_is(struct strata_text text, const char *word)
     return strata_text_equal(text, strata_text_of(word));
 }
 
+bool strata_text_means_off(struct strata_text text)
+{
+    return strata_text_is(text, "0") || strata_text_is(text, "no") || strata_text_is(text, "off") ||
+           strata_text_is(text, "false");
+}
+
 bool strata_text_is_near(struct strata_text text, const char *word)
 {
     size_t agreed = common_prefix(text, strata_text_of(word));

@@ -25,6 +25,9 @@ struct strata_text strata_text_take(struct strata_text *rest, const char *separa
 bool strata_text_equal(struct strata_text a, struct strata_text b);
 bool strata_text_is(struct strata_text text, const char *word);
 
+/* Whether it is one of the words that switch a setting off. */
+bool strata_text_means_off(struct strata_text text);
+
 /* Digits only, up to `limit`. */
 bool strata_text_to_int(struct strata_text text, int limit, int *value);
 

@@ -24,7 +24,7 @@ static bool is_one_of(struct strata_text text, const char *words)
 
 bool strata_profile_is_wanted(struct strata_text setting)
 {
-    return setting.length != 0 && !is_one_of(setting, "0 no off false");
+    return setting.length != 0 && !strata_text_means_off(setting);
 }
 
 /* The end of a long path, so that the remedy which follows it is never cut off. */
