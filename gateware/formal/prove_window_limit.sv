@@ -11,6 +11,7 @@ module prove_window_limit
     input setup_t   setup_i,
     input logic     valid_i,
     input packet_t  packet_i,
+    input logic     contended_i,
     input logic     paced_i,
     input logic     drained_i,
     input logic     finished_valid_i,
@@ -38,6 +39,7 @@ module prove_window_limit
       .setup_i,
       .valid_i,
       .packet_i,
+      .contended_i,
       .paced_i,
       .wake_i(1'b0),
       .drained_i,
@@ -105,7 +107,6 @@ module prove_window_limit
       if (dut.held_q) begin
         assert (dut.u_sent.index_q == looked_up && dut.u_acked.index_q == looked_up);
         assert (!dut.packet_q.notes_twin || dut.packet_q.empty);
-        
       end
     end
   end

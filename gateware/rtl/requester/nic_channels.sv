@@ -17,6 +17,7 @@ module nic_channels
     input  logic    valid_i,
     output logic    ready_o,
     input  packet_t packet_i,
+    input  logic    contended_i,  // as the sender's
 
     output logic            verdict_valid_o,
     output direct_verdict_t verdict_o,
@@ -80,6 +81,7 @@ module nic_channels
       .valid_i,
       .ready_o,
       .packet_i,
+      .contended_i,
       .looks_up_o(looks_up),
       .next_channel_o(next_sent_channel),
       .paced_i(paced),

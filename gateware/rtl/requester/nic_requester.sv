@@ -73,7 +73,7 @@ module nic_requester
   events_t transaction_events, channel_events, completion_events;
 
   // A report goes to two stages, in the same cycle.
-  logic queued_valid, queued_ready, report_valid, scheduler_ready, completions_ready;
+  logic queued_valid, queued_ready, report_valid, scheduler_ready, completions_ready, contended;
   packet_t queued;
   report_t report;
   queue_setup_t queue_setup;
@@ -96,6 +96,7 @@ module nic_requester
       .valid_o(queued_valid),
       .ready_i(queued_ready),
       .packet_o(queued),
+      .contended_o(contended),
       .report_valid_i(report_valid && completions_ready),
       .report_ready_o(scheduler_ready),
       .report_i(report),
@@ -147,6 +148,7 @@ module nic_requester
       .valid_i(packet_valid),
       .ready_o(packet_ready),
       .packet_i(packet),
+      .contended_i(contended || pause_i || (HasDirectPort && direct_valid_i)),
       .verdict_valid_o,
       .verdict_o,
       .finished_valid_i(finished_valid),

@@ -27,6 +27,8 @@ module nic_scheduler
     input  logic  push_ready_i,
     output push_t push_o,
 
+    output logic contended_o,  // more than one turn is under way
+
     output queue_setup_t inspected_setup_o,
     output queue_state_t inspected_state_o,
     output events_t      events_o,
@@ -200,6 +202,19 @@ module nic_scheduler
       push_valid_o  <= 1'b0;
     end
   end
+
+  // The stages that follow hold fewer than 32 turns.
+  logic [5:0] turns_q;
+  logic began_q, ended_q;
+
+  always_ff @(posedge clk_i) begin
+    began_q <= pushes || grants;
+    ended_q <= current == Report && report_q.ends_turn;
+    turns_q <= turns_q + 6'(began_q) - 6'(ended_q);
+    if (rst_i) {began_q, ended_q, turns_q} <= '0;
+  end
+
+  assign contended_o = turns_q > 6'd1;
 
   // List 0 is the queues that can run, and list 1 the parked ones.
   logic [1:0] adds, releases, list_idle, unused_holds;

@@ -3,8 +3,9 @@
 //
 // A packet that finds its channel full waits a little. Then its queue is parked and the rest of the
 // turn dropped, so that a slow or dead peer holds up only the queues that talk to it. So is a
-// packet that must wait for its order or its rate. One from the direct port gets a verdict at once
-// instead.
+// packet that must wait for its order or its rate. It waits longer while it is in nobody's way,
+// since a parked queue must fetch its descriptors again. One from the direct port gets a verdict at
+// once instead.
 module nic_sender
   import nic_abi_pkg::*;
   import nic_options_pkg::*;
@@ -13,7 +14,10 @@ module nic_sender
   import nic_pkg::*;
   import nic_requester_pkg::*;
 #(
-    parameter int unsigned Patience = 128  // cycles; a large packet takes 84 on the wire
+    // In cycles, and powers of two. A large packet takes 84 on the wire, and a round trip over PCIe
+    // at both ends about 400.
+    parameter int unsigned Patience = 128,
+    parameter int unsigned LonePatience = 1024
 ) (
     input logic   clk_i,
     input logic   rst_i,
@@ -22,6 +26,7 @@ module nic_sender
     input  logic    valid_i,
     output logic    ready_o,
     input  packet_t packet_i,
+    input  logic    contended_i,  // something other than this turn needs the sender
 
     // For a stage that keeps a rate for each channel. It holds a packet back, and wakes its queue.
     output logic     looks_up_o,
@@ -141,7 +146,8 @@ module nic_sender
   psn_t noted_psn_q;
   logic [WindowBits:0] outstanding;
   credit_t in_use;
-  logic [$clog2(Patience):0] waited_q;
+  logic [$clog2(LonePatience):0] waited_q;
+  logic gives_up_q;
   logic skipping_q, reporting_q, twin_busy_q, acts, is_member, is_supported, is_clear, is_mark;
   logic is_void, has_failed, has_room, waits, fits, accepts, stops, parks, is_direct, judges;
 
@@ -176,7 +182,7 @@ module nic_sender
   assign numbers_o = sends_o && !packet_q.unreliable;
   assign accepts = acts && !is_direct && is_clear && (is_void || (fits && room_i));
   assign stops = acts && !is_direct && !is_clear;
-  assign parks = acts && !is_direct && is_clear && !is_void && !fits && waited_q[$clog2(Patience)];
+  assign parks = acts && !is_direct && is_clear && !is_void && !fits && gives_up_q;
   assign parks_o = parks;
   assign judges = acts && is_direct && (!is_clear || !fits || room_i);
   // A packet that ends its turn early stays one more cycle, and leaves as the first to be skipped.
@@ -256,8 +262,9 @@ module nic_sender
   assign report_valid_o = reporting_q && !draining_q;
 
   always_ff @(posedge clk_i) begin
-    if (leaves || !held_q) waited_q <= '0;
-    else if (acts && !fits && !waited_q[$clog2(Patience)]) waited_q <= waited_q + 1'b1;
+    if (acts && !fits && !gives_up_q) waited_q <= waited_q + 1'b1;
+    if (32'(waited_q) >= (contended_i ? Patience : LonePatience)) gives_up_q <= 1'b1;
+    if (leaves || !held_q) {waited_q, gives_up_q} <= '0;
 
     if (accepts) begin
       resume_q <= packet_q.after;

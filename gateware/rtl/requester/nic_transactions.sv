@@ -26,6 +26,7 @@ module nic_transactions
     output logic    valid_o,
     input  logic    ready_i,
     output packet_t packet_o,
+    output logic    contended_o,  // more than one turn is under way
 
     input  logic    report_valid_i,
     output logic    report_ready_o,
@@ -59,6 +60,7 @@ module nic_transactions
       .push_valid_o(push_valid),
       .push_ready_i(push_ready),
       .push_o(push),
+      .contended_o,
       .inspected_setup_o,
       .inspected_state_o,
       .events_o(scheduler_events),

@@ -44,6 +44,7 @@ module nic_channels_tb
   via_e via_o;
   traffic_t traffic_i = '0;
   logic [7:0] inspected_flags_o;
+  logic contended_i = 1'b1;
 
   nic_channels u_dut (.*);
   tb_run #(.Rounds(6), .LeastSeen(1600), .Unchecked(~Foretold)) u_run (

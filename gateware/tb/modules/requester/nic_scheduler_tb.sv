@@ -11,7 +11,7 @@ module nic_scheduler_tb
   localparam int ClosedQueue = UsedQueues - 1;
 
   logic rst_i, pause_i, doorbell_valid_i, doorbell_ready_o, report_valid_i, report_ready_o;
-  logic grant_valid_o, grant_ready_i, push_valid_o, push_ready_i, quiet_o, idle_o;
+  logic grant_valid_o, grant_ready_i, push_valid_o, push_ready_i, contended_o, quiet_o, idle_o;
   setup_t setup_i;
   doorbell_t doorbell_i;
   report_t report_i;
@@ -43,6 +43,10 @@ module nic_scheduler_tb
 
   model_t queues[Queues];
   int doorbells_left = 0, pushes_taken = 0;
+
+  // Until a report comes that ends no turn of the bench's, it knows how many are under way.
+  localparam int CountedRounds = 10;
+  int turns = 0, steady_for = 0;
 
   function automatic logic has_work(model_t queue);
     return queue.rung != queue.next.position && !queue.stopped;
@@ -91,10 +95,11 @@ module nic_scheduler_tb
     queues[turn.queue_id].parked = 1'b0;
     queues[turn.queue_id].passed = 0;
     seen++;
+    {turns, steady_for} = {turns + 1, 32'd0};
 
     report.queue_id = turn.queue_id;
     report.epoch = turn.epoch + epoch_t'(!report.pushed);
-    report.ends_turn = !report.pushed;
+    report.ends_turn = !report.pushed && round > CountedRounds;
     report.wake = 1'b0;
     if (one_in(8)) u_reports.put(report);  // which must change nothing
     {report.ends_turn, report.epoch, report.pushed} = {1'b1, turn.epoch, turn.pushed};
@@ -134,6 +139,7 @@ module nic_scheduler_tb
       queues[report_i.queue_id] = queue;
       count(CounterParkings, report_i.parks);
     end
+    if (report_i.ends_turn) {turns, steady_for} = {turns - 1, 32'd0};
     if (report_i.wake) for (int i = 0; i < UsedQueues; i++) queues[i].parked = 1'b0;
   endfunction
 
@@ -157,6 +163,10 @@ module nic_scheduler_tb
       if (grant_valid_o && grant_ready_i) take_grant();
       if (push_valid_o && push_ready_i) take_push();
       if (report_valid_i && report_ready_o) apply_report();
+      steady_for = grant_valid_o || push_valid_o || setup_i.busy ? 0 : steady_for + 1;
+      if (round <= CountedRounds && steady_for > 4) begin
+        check(contended_o == (turns > 1), "it tells when turns contend");
+      end
       unfinished = doorbells_left;
       // Queues are left parked when they are about to be reset.
       for (int i = 0; i < UsedQueues; i++) begin

@@ -13,7 +13,7 @@ module nic_sender_tb
     input logic clk_i
 );
   localparam int StandardChannel = 3, ForeignChannel = 4, FailedChannel = 5, ClosedChannel = 6;
-  localparam int Patience = 16;
+  localparam int Patience = 16, LonePatience = 64;
 
   logic rst_i, valid_i, ready_o, room_i, has_slot_i, sends_o, acked_valid_i;
   logic report_valid_o, report_ready_i, quiet_o, idle_o, retires, scarce_i;
@@ -33,9 +33,9 @@ module nic_sender_tb
   membership_t inspected_membership_o;
   events_t events_o;
 
-  logic parks_o;
+  logic parks_o, contended_i = 1'b0;
 
-  nic_sender #(.Patience(Patience)) u_dut (.*);
+  nic_sender #(.Patience(Patience), .LonePatience(LonePatience)) u_dut (.*);
   tb_run #(.LeastSeen(2000)) u_run (clk_i, rst_i, idle_o, events_o);
   tb_host u_host (clk_i, setup_i);
   tb_source #(packet_t) u_in (clk_i, valid_i, ready_o, packet_i);
@@ -247,7 +247,28 @@ module nic_sender_tb
     u_acks.put({channel, next});
   endfunction
 
+  int waited = 0, contended_for = 0, lone_parkings = 0;
+  logic was_contended = 1'b0;
+
+  function automatic void time_the_wait();
+    if (parks_o) begin
+      check(waited >= (was_contended ? Patience : LonePatience), "a packet waits before it parks");
+      lone_parkings += int'(!was_contended);
+    end
+    if (u_dut.acts && u_dut.is_clear && !u_dut.is_void && !u_dut.fits) begin
+      check(waited <= LonePatience + 1 && (waited <= Patience + 1 || contended_for < 2),
+            "a packet waits long only in nobody's way");
+      waited++;
+      contended_for += int'(contended_i);
+    end
+    was_contended |= contended_i;
+    if (!contended_i) contended_for = 0;
+    if (ready_o) {waited, contended_for, was_contended} = '0;
+  endfunction
+
   always @(posedge clk_i) begin
+    if (one_in(200)) contended_i <= !contended_i;
+    if (round > 0) time_the_wait();
     if (begins) begin
       open_channels();
       repeat (80) begin
@@ -309,6 +330,7 @@ module nic_sender_tb
     if (settled && round == 10) begin
       check(marks > 5 && voids > 5 && verdicts_seen[0] > 5 && verdicts_seen[1] > 5,
             "all kinds are seen");
+      check(lone_parkings > 0, "a packet in nobody's way parks in the end");
       check(parkings > 5 && $countones(errors_seen) == 6, "turns end in every way");
     end
   end
