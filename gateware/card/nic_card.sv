@@ -63,8 +63,8 @@ module nic_card
   logic [63:0] mmio_read;
   logic dma_valid, dma_ready;
   dma_request_t dma;
-  logic tx_valid, tx_ready, rx_valid, rx_ready;
-  frame_beat_t tx, rx;
+  logic tx_valid, tx_ready, rx_ready, rx_withdrawn, tapped_valid;
+  frame_beat_t tx, tapped;
 
   logic platform_idle, direct_valid, direct_ready, verdict_valid, result_valid;
   logic inner_mmio_valid, inner_mmio_ready, inner_mmio_read_valid;
@@ -111,9 +111,10 @@ module nic_card
       .tx_valid_o(tx_valid),
       .tx_ready_i(tx_ready),
       .tx_o(tx),
-      .rx_valid_i(rx_valid),
+      .rx_valid_i,
       .rx_ready_o(rx_ready),
-      .rx_i(rx),
+      .rx_i,
+      .rx_withdrawn_i(rx_withdrawn),
       .tx_port_o(tx_port),
       .rx1_valid_i,
       .rx1_ready_o,
@@ -146,8 +147,8 @@ module nic_card
       .result_i(result),
       .sent_valid_i(tx_valid && tx_ready),
       .sent_i(tx),
-      .received_valid_i({rx1_valid_i && rx1_ready_o, rx_valid && rx_ready}),
-      .received_i({rx1_i, rx}),
+      .received_valid_i({rx1_valid_i && rx1_ready_o, tapped_valid}),
+      .received_i({rx1_i, tapped}),
       .dma_valid_o(application_valid),
       .dma_ready_i(application_ready),
       .dma_o(application),
@@ -208,9 +209,10 @@ module nic_card
       .core_tx_valid_i(tx_valid),
       .core_tx_ready_o(tx_ready),
       .core_tx_i(tx),
-      .core_rx_valid_o(rx_valid),
       .core_rx_ready_i(rx_ready),
-      .core_rx_o(rx),
+      .core_rx_withdrawn_o(rx_withdrawn),
+      .tapped_valid_o(tapped_valid),
+      .tapped_o(tapped),
       .tx_valid_o(outgoing_valid),
       .tx_ready_i(outgoing_ready),
       .tx_o(outgoing),

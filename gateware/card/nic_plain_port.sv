@@ -42,9 +42,12 @@ module nic_plain_port
     input  logic         core_tx_valid_i,
     output logic         core_tx_ready_o,
     input  frame_beat_t  core_tx_i,
-    output logic         core_rx_valid_o,
-    input  logic         core_rx_ready_i,
-    output frame_beat_t  core_rx_o
+    input  logic         core_rx_ready_i,      // the core takes every beat from the wire,
+    output logic         core_rx_withdrawn_o,  // and learns a cycle later that it was the kernel's
+
+    // The core's beats, a cycle after it took them.
+    output logic        tapped_valid_o,
+    output frame_beat_t tapped_o
 );
 
   logic is_ours, moves, reading;
@@ -108,6 +111,8 @@ module nic_plain_port
     end
   end
 
+  assign rx_ready_o = core_rx_ready_i;
+
   nic_plain_receive u_receive (
       .clk_i,
       .rst_i,
@@ -115,12 +120,11 @@ module nic_plain_port
       .enable_i(enabled_q),
       .mac_i(mac_q),
       .ip_i(ip_q),
-      .wire_valid_i(rx_valid_i),
-      .wire_ready_o(rx_ready_o),
+      .wire_moves_i(rx_valid_i && rx_ready_o),
       .wire_i(rx_i),
-      .core_valid_o(core_rx_valid_o),
-      .core_ready_i(core_rx_ready_i),
-      .core_o(core_rx_o),
+      .for_core_o(tapped_valid_o),
+      .for_kernel_o(core_rx_withdrawn_o),
+      .sorted_o(tapped_o),
       .waiting_o(waiting),
       .length_o(length),
       .discard_i(writes(PlainReceive)),

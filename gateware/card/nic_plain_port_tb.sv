@@ -22,8 +22,8 @@ module nic_plain_port_tb;
   logic dma_valid_o, dma_ready_i, core_dma_valid_i = 0, core_dma_ready_o;
   dma_request_t dma_o, core_dma_i;
   logic tx_valid_o, tx_ready_i, tx_is_plain_o, core_tx_valid_i = 0, core_tx_ready_o;
-  logic rx_valid_i = 0, rx_ready_o, core_rx_valid_o, core_rx_ready_i;
-  frame_beat_t tx_o, core_tx_i, rx_i, core_rx_o;
+  logic rx_valid_i = 0, rx_ready_o, core_rx_ready_i, core_rx_withdrawn_o, tapped_valid_o;
+  frame_beat_t tx_o, core_tx_i, rx_i, tapped_o;
 
   nic_plain_port u_port (.*);
 
@@ -78,6 +78,9 @@ module nic_plain_port_tb;
   endtask
 
   // The wire's and the core's ends of the receive path.
+  logic core_took = 0;
+  frame_beat_t taken_beat;
+
   always @(posedge clk_i) begin
     if (!rx_valid_i || rx_ready_o) begin
       automatic logic offers = arriving.size() > 0 && goes();
@@ -86,11 +89,18 @@ module nic_plain_port_tb;
       if (offers) void'(arriving.pop_front());
     end
     core_rx_ready_i <= goes();
-    if (!rst_i && core_rx_valid_o && core_rx_ready_i) begin
-      check(for_core.size() > 0 && core_rx_o == for_core[0], "the core gets its frames");
+    core_took <= rx_valid_i && core_rx_ready_i;
+    taken_beat <= rx_i;
+    if (!rst_i) begin
+      check(core_took || !core_rx_withdrawn_o, "only a beat that was just taken is withdrawn");
+      check(tapped_valid_o == (core_took && !core_rx_withdrawn_o), "the tap shows the core's");
+      check(rx_ready_o == core_rx_ready_i, "the wire moves with the core");
+    end
+    if (!rst_i && tapped_valid_o) begin
+      check(for_core.size() > 0 && taken_beat == for_core[0], "the core keeps its frames");
+      check(tapped_o == taken_beat, "the tap shows the beat");
       void'(for_core.pop_front());
     end
-    check(rst_i || rx_ready_o || !core_rx_ready_i, "only the core holds up the wire");
   end
 
   // The core sends and does DMA without end. A beat that it is not giving up must be the port's.

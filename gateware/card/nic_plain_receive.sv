@@ -1,5 +1,6 @@
-// Sorts arriving frames, in one cycle, into the core's and the kernel's. The kernel's wait in a
-// ring of slots. One that finds no slot is dropped, so the core's never wait for the kernel.
+// Watches the frames that go into the core, and says a cycle after each beat whether it was the
+// core's or the kernel's. The kernel's wait in a ring of slots. One that finds no slot is dropped,
+// so the core's never wait for the kernel.
 module nic_plain_receive
   import nic_port_pkg::*;
   import nic_abi_pkg::*;
@@ -14,13 +15,12 @@ module nic_plain_receive
     input logic [47:0] mac_i,
     input logic [31:0] ip_i,
 
-    input  logic        wire_valid_i,
-    output logic        wire_ready_o,
-    input  frame_beat_t wire_i,
+    input logic        wire_moves_i,
+    input frame_beat_t wire_i,
 
-    output logic        core_valid_o,
-    input  logic        core_ready_i,
-    output frame_beat_t core_o,
+    output logic        for_core_o,
+    output logic        for_kernel_o,
+    output frame_beat_t sorted_o,
 
     output logic        waiting_o,  // the ring holds a frame
     output logic [10:0] length_o,   // of the oldest
@@ -72,15 +72,15 @@ module nic_plain_receive
 
   logic valid_q, first_q, for_kernel_q;
 
-  assign wire_ready_o = !core_valid_o || core_ready_i;
-  assign core_valid_o = valid_q && !for_kernel_q;
+  assign for_core_o = valid_q && !for_kernel_q;
+  assign for_kernel_o = valid_q && for_kernel_q;
   assign idle_o = !valid_q;
 
   always_ff @(posedge clk_i) begin
-    if (wire_ready_o) valid_q <= wire_valid_i;
-    if (wire_ready_o && wire_valid_i) begin
-      core_o  <= wire_i;
-      first_q <= wire_i.last;
+    valid_q <= wire_moves_i;
+    if (wire_moves_i) begin
+      sorted_o <= wire_i;
+      first_q  <= wire_i.last;
       if (first_q) for_kernel_q <= enable_i && is_for_kernel(wire_i.data[$bits(headers_t)-1:0]);
     end
     if (rst_i) begin
@@ -94,28 +94,27 @@ module nic_plain_receive
   logic [SlotBits:0] head_q, tail_q;
   logic [4:0] line_q;
   logic spoiled_q;  // an earlier beat of this frame was not stored
-  logic arrives, stores;
+  logic stores;
 
-  assign arrives = valid_q && for_kernel_q;
-  assign stores = arrives && !spoiled_q && line_q != Lines &&
+  assign stores = for_kernel_o && !spoiled_q && line_q != Lines &&
       tail_q != (head_q ^ (SlotBits + 1)'(Slots));
   assign waiting_o = head_q != tail_q;
   assign length_o = lengths_q[head_q[SlotBits-1:0]];
 
   always_ff @(posedge clk_i) begin
     if (stores) begin
-      lines_q[{tail_q[SlotBits-1:0], line_q}] <= core_o.data;
-      lengths_q[tail_q[SlotBits-1:0]] <= {line_q, 6'd0} + 11'(core_o.bytes);
+      lines_q[{tail_q[SlotBits-1:0], line_q}] <= sorted_o.data;
+      lengths_q[tail_q[SlotBits-1:0]] <= {line_q, 6'd0} + 11'(sorted_o.bytes);
     end
     if (read_i) line_o <= lines_q[{head_q[SlotBits-1:0], line_i}];
   end
 
   always_ff @(posedge clk_i) begin
-    if (arrives) begin
-      line_q <= core_o.last ? '0 : line_q + 5'(stores);
-      spoiled_q <= !core_o.last && !stores;
-      if (core_o.last && stores && !core_o.bad) tail_q <= tail_q + 1'b1;
-      else if (core_o.last) drops_o <= drops_o + 1'b1;
+    if (for_kernel_o) begin
+      line_q <= sorted_o.last ? '0 : line_q + 5'(stores);
+      spoiled_q <= !sorted_o.last && !stores;
+      if (sorted_o.last && stores && !sorted_o.bad) tail_q <= tail_q + 1'b1;
+      else if (sorted_o.last) drops_o <= drops_o + 1'b1;
     end
     // Moving the head, and not the tail, leaves a frame that is arriving in one piece.
     if (!enable_i) head_q <= tail_q;

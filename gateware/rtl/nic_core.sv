@@ -44,6 +44,7 @@ module nic_core
     input  logic        rx_valid_i,
     output logic        rx_ready_o,
     input  frame_beat_t rx_i,
+    input  logic        rx_withdrawn_i,  // a cycle after each beat of a frame that is another's
 
     // Frames for both ports leave in that one stream, for nic_ports to share out.
     output logic          tx_port_o,
@@ -213,6 +214,7 @@ module nic_core
       .rx_valid_i({rx1_valid_i, rx_valid_i}),
       .rx_ready_o({rx1_ready_o, rx_ready_o}),
       .rx_i(arriving),
+      .rx_withdrawn_i,
       .ports_i,
       .crowded_o(crowded),
       .inspected_o(route),

@@ -64,6 +64,7 @@ package nic_pkg;
   typedef logic [nic_abi_pkg::AddressBits-1:0] address_t;
   typedef logic [12:0] length_t;  // up to an MTU
   typedef logic [5:0] lane_t;
+  typedef logic [63:0] lanes_t;  // a bit for each
   typedef logic [nic_abi_pkg::CounterCount-1:0] events_t;  // a bit for each counter
 
   // ---- Commands from the host
@@ -222,7 +223,6 @@ package nic_pkg;
   // A beat of a frame whose ICRC is still zero.
   typedef struct packed {
     exit_e                     exit;
-    logic                      first;
     logic                      has_icrc;   // it starts in this beat,
     logic [3:0]                icrc_word;  // in lane 4 icrc_word + 2
     nic_port_pkg::frame_beat_t beat;
@@ -298,6 +298,17 @@ package nic_pkg;
   // Ones in the first `bytes` lanes.
   function automatic nic_port_pkg::line_t lanes_below(logic [6:0] bytes);
     return ~({512{1'b1}} << {bytes, 3'b000});
+  endfunction
+
+  // The same in two steps, for a register between them.
+  function automatic lanes_t first_lanes(logic [6:0] bytes);
+    return ~({64{1'b1}} << bytes);
+  endfunction
+
+  function automatic nic_port_pkg::line_t ones_in(lanes_t lanes);
+    nic_port_pkg::line_t ones;
+    for (int i = 0; i < 64; i++) ones[8*i+:8] = {8{lanes[i]}};
+    return ones;
   endfunction
 
 endpackage

@@ -1,7 +1,8 @@
 // Moves a run of bytes from one alignment to another, a line in each cycle. For each command it
 // takes the lines that hold `length` bytes from lane `from`, and gives those that hold them from
 // lane `to`. Lanes before the first byte are zero, and those after the last hold anything. A line
-// with an error counts as zeros, and marks the lines from there to the end of the run.
+// with an error counts as zeros, and marks the lines from there to the end of the run. A line
+// out is a choice, in each lane, between two registers.
 module nic_shifter
   import nic_port_pkg::*;
   import nic_pkg::*;
@@ -50,8 +51,8 @@ module nic_shifter
       if (takes_q != '0) takes_q <= takes_q - 1'b1;
       if (!priming_q) gives_q <= gives_q - 1'b1;
     end
-    if (shift_valid_i && shift_ready_o) begin
-      active_q <= 1'b1;
+    if (shift_ready_o) begin
+      active_q <= shift_valid_i;
       first_q <= 1'b1;
       priming_q <= shift_i.from > shift_i.to;
       started_q <= 1'b0;
@@ -65,8 +66,11 @@ module nic_shifter
 
   // Rotation puts each byte in its lane. Those that wrapped round belong to the next line out.
   line_t rotated_q, previous_q;
-  lane_t wrapped_q, blank_q;
-  logic rotated_valid_q, error_q;
+  lanes_t wrapped, used, from_previous_q, from_rotated_q;
+  logic error_q;
+
+  assign wrapped = first_lanes(7'(rotation_q));
+  assign used = started_q ? '1 : ~first_lanes(7'(to_q));
 
   function automatic line_t rotate(line_t line, lane_t lanes);
     return line_t'(({line, line} << {lanes, 3'b000}) >> 512);
@@ -76,24 +80,20 @@ module nic_shifter
     if (step) begin
       rotated_q <= takes_q == '0 || line_i.error ? '0 : rotate(line_i.data, rotation_q);
       previous_q <= rotated_q;
-      wrapped_q <= rotation_q;
-      blank_q <= started_q ? '0 : to_q;
+      from_previous_q <= used & wrapped;
+      from_rotated_q <= used & ~wrapped;
       error_q <= (error_q && !first_q) || (takes_q != '0 && line_i.error);
     end
-    if (advance && rotated_valid_q) begin
-      line_o.data <= ((previous_q & lanes_below(7'(wrapped_q))) |
-                      (rotated_q & ~lanes_below(7'(wrapped_q)))) & ~lanes_below(7'(blank_q));
-      line_o.error <= error_q;
-    end
-    if (advance) begin
-      rotated_valid_q <= step && !priming_q;
-      valid_o <= rotated_valid_q;
-    end
-    if (rst_i) begin
-      rotated_valid_q <= 1'b0;
-      valid_o <= 1'b0;
+    if (advance) valid_o <= step && !priming_q;
+    if (rst_i) valid_o <= 1'b0;
+  end
+
+  always_comb begin
+    line_o = '{error: error_q, data: 'x};
+    if (valid_o) begin
+      line_o.data = (previous_q & ones_in(from_previous_q)) | (rotated_q & ones_in(from_rotated_q));
     end
   end
 
-  assign idle_o = !active_q && !rotated_valid_q && !valid_o;
+  assign idle_o = !active_q && !valid_o;
 endmodule

@@ -54,7 +54,7 @@ module nic_dma_reader
   assign completed_tag = completion_i.tag[TagBits-1:0];
 
   // ---- Splitting, with `last_byte_q` counted from the start of the present chunk
-  logic active_q, fault_q, has_tag_q, issue, is_final;
+  logic active_q, fault_q, has_tag, has_tag_q, skips, issue, is_final;
   logic [63:0] address_q;
   logic [13:0] last_byte_q;
   logic [8:0] chunk_start, chunk_last;
@@ -62,19 +62,20 @@ module nic_dma_reader
   assign is_final = last_byte_q[13:ChunkBits] == '0;
   assign chunk_start = 9'(address_q[ChunkBits-1:0]);
   assign chunk_last = is_final ? last_byte_q[8:0] : 9'(ChunkBytes - 1);
-  assign issue = active_q && has_tag_q && !request_valid_o;
-  assign ready_o = !active_q || (issue && is_final);
-
-  always_ff @(posedge clk_i) begin
-    has_tag_q <= !issue && issue_q != {~head_q[TagBits], head_tag};
-    if (request_ready_i) request_valid_o <= 1'b0;
-    if (issue) begin
-      request_valid_o <= !fault_q;
-      request_o <= '{
+  assign skips = active_q && fault_q && has_tag_q;
+  assign issue = skips || (request_valid_o && request_ready_i);
+  assign has_tag = !issue && issue_q != {~head_q[TagBits], head_tag};
+  assign ready_o = !active_q;
+  assign request_o = '{
           tag: {Client, 5'(issue_tag)},
           length: 10'(chunk_last) - 10'(chunk_start) + 1'b1,
           address: address_q
       };
+
+  always_ff @(posedge clk_i) begin
+    has_tag_q <= has_tag;
+    request_valid_o <= has_tag && (active_q ? !fault_q : valid_i && !read_i.fault);
+    if (issue) begin
       first_lines[issue_tag] <= chunk_start[8:6];
       last_lines[issue_tag] <= chunk_last[8:6];
       issue_q <= issue_q + 1'b1;
@@ -118,7 +119,7 @@ module nic_dma_reader
       done_q[completed_tag]  <= 1'b1;
       error_q[completed_tag] <= completion_i.error;
     end
-    if (issue && fault_q) begin
+    if (skips) begin
       done_q[issue_tag]  <= 1'b1;
       error_q[issue_tag] <= 1'b1;
     end

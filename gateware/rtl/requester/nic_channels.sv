@@ -158,7 +158,9 @@ module nic_channels
       .idle_o(resends_idle)
   );
 
-  logic response_ready, walked_valid, walked_ready, walker_resending, walker_idle;
+  logic response_ready, walked_valid, walked_ready, walker_resending, walker_idle, walks;
+  channel_t walked_channel;
+  psn_t walked_psn;
 
   assign response_ready_o = response_ready && !pause_i;
 
@@ -183,6 +185,9 @@ module nic_channels
       .acked_valid_i(acked_valid),
       .acked_channel_i(step.channel),
       .acked_i(acked),
+      .looks_up_o(walks),
+      .next_channel_o(walked_channel),
+      .next_psn_o(walked_psn),
       .valid_o(walked_valid),
       .ready_i(walked_ready),
       .step_o(walked),
@@ -207,6 +212,9 @@ module nic_channels
       .numbered_i(fresh),
       .free_i(retires),
       .free_slot_i(slot),
+      .looks_up_i(walks),
+      .next_channel_i(walked_channel),
+      .next_psn_i(walked_psn),
       .valid_i(walked_valid),
       .ready_o(walked_ready),
       .step_i(walked),

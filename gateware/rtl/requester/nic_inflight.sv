@@ -1,7 +1,7 @@
 // Remembers every packet until it is acknowledged. Packets lie in a pool of slots that all channels
-// share, and a table maps a channel's PSN to its slot. Steps pass through in two cycles, one in
-// each, and come out with the packet of their PSN; that means something only while it is
-// outstanding.
+// share, and a table maps a channel's PSN to its slot. A step's slot is looked up before the step
+// comes. Steps then pass through in a cycle, and come out with the packet of their PSN; that means
+// something only while it is outstanding.
 module nic_inflight
   import nic_pkg::*;
   import nic_requester_pkg::*;
@@ -17,6 +17,11 @@ module nic_inflight
 
     input logic  free_i,
     input slot_t free_slot_i,
+
+    // Of the step that is offered from the next cycle.
+    input logic     looks_up_i,
+    input channel_t next_channel_i,
+    input psn_t     next_psn_i,
 
     input  logic  valid_i,
     output logic  ready_o,
@@ -43,7 +48,7 @@ module nic_inflight
   assign all_used = fresh_q[$bits(slot_t)];
   assign has_slot_o = !all_used || recycled_valid;
   assign slot = all_used ? recycled : slot_t'(fresh_q);
-  
+
   always_ff @(posedge clk_i) begin
     if (store_i && !all_used) fresh_q <= fresh_q + 1'b1;
     if (store_i != free_i) in_use_q <= store_i ? in_use_q + 1'b1 : in_use_q - 1'b1;
@@ -76,17 +81,14 @@ module nic_inflight
   slot_t slot_of[Channels*Window];
   request_t requests[Slots];
   slot_t slot_q;
-  step_t step_q;
-  logic mapped_q, out_ready;
 
-  assign out_ready = !setup_i.busy && (!valid_o || ready_i);
-  assign ready_o = !mapped_q || out_ready;
-  assign next_moves_o = mapped_q && out_ready;
-  assign next_channel_o = step_q.channel;
+  assign ready_o = !setup_i.busy && (!valid_o || ready_i);
+  assign next_moves_o = valid_i && ready_o;
+  assign next_channel_o = step_i.channel;
 
   always_ff @(posedge clk_i) begin
     if (store_i) slot_of[{numbered_i.channel, numbered_i.psn[WindowBits-1:0]}] <= slot;
-    if (valid_i && ready_o) slot_q <= slot_of[{step_i.channel, step_i.psn[WindowBits-1:0]}];
+    if (looks_up_i) slot_q <= slot_of[{next_channel_i, next_psn_i[WindowBits-1:0]}];
   end
 
   always_ff @(posedge clk_i) begin
@@ -95,23 +97,17 @@ module nic_inflight
   end
 
   always_ff @(posedge clk_i) begin
-    if (ready_o) mapped_q <= valid_i;
-    if (valid_i && ready_o) step_q <= step_i;
-    if (out_ready) valid_o <= mapped_q;
+    if (ready_o) valid_o <= valid_i;
     if (next_moves_o) begin
-      step_o <= step_q;
+      step_o <= step_i;
       slot_o <= slot_q;
     end
-    if (rst_i) begin
-      mapped_q <= 1'b0;
-      valid_o  <= 1'b0;
-    end
+    if (rst_i) valid_o <= 1'b0;
   end
 
-  assign resending_o = (mapped_q && step_q.kind == StepResend) ||
-      (valid_o && step_o.kind == StepResend);
-  assign idle_o = !mapped_q && !valid_o && (recycled_valid || none_recycled);
+  assign resending_o = valid_o && step_o.kind == StepResend;
+  assign idle_o = !valid_o && (recycled_valid || none_recycled);
 
   logic unused;
-  assign unused = ^{setup_i, numbered_i.psn};
+  assign unused = ^{setup_i, numbered_i.psn, next_psn_i};
 endmodule

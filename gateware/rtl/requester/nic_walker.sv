@@ -37,6 +37,11 @@ module nic_walker
     input channel_t acked_channel_i,
     input acked_t   acked_i,
 
+    // Of the step that is offered from the next cycle.
+    output logic     looks_up_o,
+    output channel_t next_channel_o,
+    output psn_t     next_psn_o,
+
     output logic  valid_o,
     input  logic  ready_i,
     output step_t step_o,
@@ -204,6 +209,9 @@ module nic_walker
   assign at_end = left_q == '0 || final_q.kind inside {StepIgnore, StepTick};
   // A cycle between walks keeps the retirer's ready signal out of the lookups.
   assign walk_ready = !valid_o;
+  assign looks_up_o = valid_o ? ready_i : starts;
+  assign next_channel_o = valid_o ? final_q.channel : channel_q;
+  assign next_psn_o = valid_o ? final_q.psn + 1'b1 : acked.oldest_psn;
 
   always_comb begin
     step_o = final_q;

@@ -13,7 +13,7 @@ module nic_access_planner
     input  logic            valid_i,
     output logic            ready_o,
     input  action_t         action_i,
-    input  logic            allowed_i,
+    input  logic            allowed_i,  // counts only for an access
     input  address_t        address_i,
     input  logic     [31:0] length_i,   // of the claim
     input  mapping_t        mapping_i,
@@ -32,6 +32,10 @@ module nic_access_planner
   logic [31:0] remaining_q;
   logic allowed_q, started_q, is_read, goes_on;
 
+  function automatic logic is_access(act_e kind);
+    return kind inside {ActWrite, ActRead, ActAtomic};
+  endfunction
+
   assign is_read = action_q.kind == ActRead && allowed_q;
   assign goes_on = is_read && remaining_q > 32'(settings_i.mtu);
   assign ready_o = !valid_o || (ready_i && !goes_on);
@@ -48,7 +52,7 @@ module nic_access_planner
       valid_o <= 1'b1;
       started_q <= 1'b0;
       action_q <= action_i;
-      allowed_q <= allowed_i;
+      allowed_q <= allowed_i || !is_access(action_i.kind);
       address_q <= address_i;
       mapping_q <= mapping_i;
       remaining_q <= length_i;
@@ -73,8 +77,7 @@ module nic_access_planner
 
   // An atomic is aligned, so it needs no length to stay in one piece.
   assign access_o = '{
-          skip: !allowed_q || !(action_q.kind inside {ActWrite, ActRead, ActAtomic}) ||
-          (remaining_q == '0),
+          skip: !allowed_q || !is_access(action_q.kind) || remaining_q == '0,
           length: action_o.payload_bytes,
           address: address_q,
           mapping: mapping_q

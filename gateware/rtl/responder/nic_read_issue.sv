@@ -1,6 +1,7 @@
 // Starts the memory reads of reads and atomics long before they are committed, so that many wait
 // for the bus at once. Such a read would pass an earlier write or atomic that is not yet committed,
-// so those are listed until they are on the bus, and a read that may overlap one waits.
+// so those are listed until they are on the bus, and a read that may overlap one waits. A
+// read of data that has nothing to wait for starts as it arrives.
 module nic_read_issue
   import nic_abi_pkg::*;
   import nic_port_pkg::*;
@@ -45,12 +46,14 @@ module nic_read_issue
   } entry_t;
 
   entry_t arriving, head;
-  logic is_atomic, has_bytes, head_valid, issues;
+  logic is_atomic, has_bytes, is_data_read, reads_at_once, head_valid, none_listed_q, issues;
 
   assign is_atomic = action_i.kind == ActAtomic;
   assign has_bytes = action_i.payload_bytes != '0;
+  assign is_data_read = action_i.kind == ActRead && has_bytes;
+  assign reads_at_once = !head_valid && none_listed_q;
   assign arriving = '{
-          reads_data: action_i.kind == ActRead && has_bytes,
+          reads_data: is_data_read && !(reads_at_once && data_read_ready_i),
           place: '{
               whole_page: !is_atomic,
               page: piece_i.address[20:12] ^ piece_i.address[29:21] ^ piece_i.address[38:30],
@@ -86,7 +89,7 @@ module nic_read_issue
   logic [Hazards-1:0] listed_q, overlaps;
   logic [$clog2(Hazards)-1:0] newest_q, oldest_q;
   logic [3:0] overlaps_q;  // by quarters of the list
-  logic compared_q, none_listed_q, reads, may_issue;
+  logic compared_q, reads, may_issue;
 
   for (genvar i = 0; i < Hazards; i++) begin : gen_overlap
     assign overlaps[i] = listed_q[i] && places_q[i].page == head.place.page &&
@@ -97,18 +100,25 @@ module nic_read_issue
   assign may_issue = head_valid && ready_i &&
       (!reads || none_listed_q || (compared_q && overlaps_q == '0)) &&
       !(head.issued.holds_hazard && listed_q[newest_q]);
-  assign data_read_valid_o = may_issue && head.reads_data;
+  assign data_read_valid_o = reads_at_once ? valid_i && is_data_read :
+      may_issue && head.reads_data;
   assign word_read_valid_o = may_issue && head.issued.reads_word;
   assign issues = may_issue && (!head.reads_data || data_read_ready_i) &&
       (!head.issued.reads_word || word_read_ready_i);
   assign valid_o = issues;
   assign issued_o = head.issued;
-  assign read_o = '{
+
+  always_comb begin
+    read_o = '{fault: piece_i.fault, length: 14'(piece_i.length), address: piece_i.address};
+    if (head_valid) begin
+      read_o = '{
           fault: head.issued.piece.fault,
           length: head.reads_data ? 14'(head.issued.piece.length) :
           head.issued.action.is_32 ? 14'd4 : 14'd8,
           address: head.issued.piece.address
       };
+    end
+  end
 
   always_ff @(posedge clk_i) begin
     compared_q <= head_valid && !issues;

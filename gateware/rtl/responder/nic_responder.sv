@@ -61,7 +61,8 @@ module nic_responder
       .more_o  (more)
   );
 
-  logic ordered_valid, ordered_ready;
+  // The check's one stage and the sequencer's last move together.
+  logic claim_valid, checked_valid, checked_ready, unused_ordered_valid, unused_claim_ready;
   action_t ordered;
   claim_t claim;
 
@@ -74,37 +75,37 @@ module nic_responder
       .ready_o(part_ready),
       .packet_i(part),
       .more_i(more),
-      .valid_o(ordered_valid),
-      .ready_i(ordered_ready),
-      .action_o(ordered),
+      .claim_valid_o(claim_valid),
       .claim_o(claim),
+      .valid_o(unused_ordered_valid),
+      .ready_i(checked_valid && checked_ready),
+      .action_o(ordered),
       .inspected_o,
       .events_o(sequencer_events),
       .idle_o(idle[0])
   );
 
-  logic checked_valid, checked_ready, allowed;
-  action_t checked;
+  logic allowed;
   address_t address;
   logic [31:0] length;
   mapping_t mapping;
 
   nic_region_check #(
-      .T(logic [$bits(action_t)+31:0])
+      .T(logic [31:0])
   ) u_check (
       .clk_i,
       .rst_i,
       .setup_i,
-      .valid_i(ordered_valid),
-      .ready_o(ordered_ready),
+      .valid_i(claim_valid),
+      .ready_o(unused_claim_ready),
       .claim_i(claim),
-      .item_i({claim.length, ordered}),
+      .item_i(claim.length),
       .valid_o(checked_valid),
       .ready_i(checked_ready),
       .allowed_o(allowed),
       .address_o(address),
       .mapping_o(mapping),
-      .item_o({length, checked}),
+      .item_o(length),
       .idle_o(idle[1])
   );
 
@@ -118,7 +119,7 @@ module nic_responder
       .settings_i,
       .valid_i(checked_valid),
       .ready_o(checked_ready),
-      .action_i(checked),
+      .action_i(ordered),
       .allowed_i(allowed),
       .address_i(address),
       .length_i(length),

@@ -6,6 +6,9 @@
 // Only the last part of a request uses up its PSN and is answered. An order mark whose twin is not
 // far enough counts as a gap, so that it comes again. After seven times it is left to the peer's
 // timer, or a dead twin would keep it resending. An unreliable write stands outside all this.
+//
+// A request's claim on memory leaves a cycle before its action, so that its region is looked up
+// while the decision is made. The claim means nothing unless the action is an access.
 module nic_sequencer
   import nic_abi_pkg::*;
   import nic_options_pkg::*;
@@ -23,10 +26,12 @@ module nic_sequencer
     input  incoming_t packet_i,
     input  logic      more_i,    // parts of this request follow
 
+    output logic   claim_valid_o,  // it moves when `ready_o`
+    output claim_t claim_o,
+
     output logic    valid_o,
     input  logic    ready_i,
     output action_t action_o,
-    output claim_t  claim_o,
 
     output psn_t    inspected_o,  // the expected PSN
     output events_t events_o,
@@ -178,9 +183,24 @@ module nic_sequencer
     end
   end
 
+  // The first packet of a write claims the whole message, so a bad one writes nothing. An access of
+  // no bytes needs no key.
+  logic [31:0] claimed_bytes;
+
+  assign claimed_bytes = is_atomic_q ? (is_32_q ? 32'd4 : 32'd8) :
+      continues_q ? 32'(packet_q.payload_bytes) : length_q;
+  assign claim_valid_o = held_q;
+  assign claim_o = '{
+          right: claimed_bytes == '0 ? '0 : is_read ? RightRemoteRead :
+          is_atomic_q && !is_packed_q ? RightRemoteAtomic : RightRemoteWrite,
+          domain: membership.domain,
+          key: key,
+          length: claimed_bytes,
+          address: continues_q ? 64'(address) : swap64(packet_q.extension.address)
+      };
+
   // ---- The decision is finished a cycle later, from these few facts.
   action_t action_q;
-  claim_t claim_q;
   psn_t expected_q;
   logic known_q, executes_q, was_expected_q, was_valid_q, reads_q, atomic_q, gap_reported_q;
   logic was_mark_q, was_early_q, was_tired_q, was_unreliable_q;
@@ -228,15 +248,6 @@ module nic_sequencer
           operand: is_packed_q ? packet_q.extension.expected : swap64(packet_q.extension.operand),
           expected: swap64(packet_q.extension.expected)
       };
-      // The first packet of a write claims the whole message, so a bad one writes nothing.
-      claim_q <= '{
-          right: '0,
-          domain: membership.domain,
-          key: key,
-          length: is_atomic_q ? (is_32_q ? 32'd4 : 32'd8) :
-          continues_q ? 32'(packet_q.payload_bytes) : length_q,
-          address: continues_q ? 64'(address) : swap64(packet_q.extension.address)
-      };
     end
     if (rst_i) valid_o <= 1'b0;
   end
@@ -254,14 +265,6 @@ module nic_sequencer
     else if (reads_q) action_o.kind = ActRead;
     else action_o.kind = atomic_q && action_q.fetching ? ActReplay : ActAck;
     if (!was_expected_q && !action_q.duplicate) action_o.psn = expected_q;
-
-    // An access of no bytes needs no key.
-    claim_o = claim_q;
-    if (claim_q.length != '0) begin
-      claim_o.right = action_o.kind == ActWrite ? RightRemoteWrite :
-          action_o.kind == ActRead ? RightRemoteRead :
-          action_o.kind != ActAtomic ? '0 : action_q.is_put ? RightRemoteWrite : RightRemoteAtomic;
-    end
   end
 
   always_comb begin

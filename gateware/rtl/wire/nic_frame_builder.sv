@@ -27,9 +27,10 @@ module nic_frame_builder
     output logic          notification_ready_o,
     input  notification_t notification_i,
 
-    output logic      valid_o,
-    input  logic      ready_i,
-    output unsealed_t unsealed_o,
+    output logic             valid_o,
+    input  logic             ready_i,
+    output unsealed_t        unsealed_o,
+    output logic      [31:0] crc_o,       // nic_icrc's, up to the end of that beat's line
 
     // High for a cycle after a bad or discarded frame that has a PSN.
     output logic    [1:0] spoilt_valid_o,
@@ -39,18 +40,33 @@ module nic_frame_builder
     output logic   idle_o
 );
   // ---- Choose a packet, start on its payload, and look up its route
-  logic [1:0] eligible, offered, source;
+  logic [1:0] has_payload, planned_q, loaded, eligible, offered, source;
   logic source_q, from_q, chosen_valid, chosen_ready, choose, packet_valid_q, header_ready;
-  logic fresh_q, shifts, shifting, shifter_ready;
+  logic next_source, shifts, shifting, shifter_ready;
   logic shifted_valid, shifted_ready, shifter_idle, unused_shift_ready;
   outgoing_t notification, chosen, packet_q;
   read_line_t shifted;
-  lane_t payload_lane;
+  shift_t shifts_q[2];
+
+  // A packet's shift is worked out while its first line is on its way. Only one source with a
+  // payload is eligible at a time, so that the shifter's command does not wait for the arbiter.
+  assign loaded = planned_q & line_valid_i;
+  assign next_source = loaded[1] && !(loaded[0] && source_q);
 
   for (genvar i = 0; i < 2; i++) begin : gen_source
-    assign eligible[i] = valid_i[i] &&
-        (packet_i[i].payload_bytes == '0 || (line_valid_i[i] && !shifts && !shifting));
+    assign has_payload[i] = packet_i[i].payload_bytes != '0;
+    assign eligible[i] = (valid_i[i] && !has_payload[i]) ||
+        (loaded[i] && next_source == 1'(i) && !shifting);
     assign line_ready_o[i] = shifter_ready && source_q == 1'(i);
+
+    always_ff @(posedge clk_i) begin
+      planned_q[i] <= valid_i[i] && has_payload[i] && !ready_o[i] && !rst_i;
+      shifts_q[i] <= '{
+          from: packet_i[i].payload_lane,
+          to: lane_t'(BaseBytes) + lane_t'(packet_i[i].extension_bytes),
+          length: packet_i[i].payload_bytes
+      };
+    end
   end
 
   nic_arbiter #(
@@ -77,15 +93,14 @@ module nic_frame_builder
   assign chosen = HasCongestion && source[1] ? notification : packet_i[source[0]];
   assign chosen_ready = !setup_i.busy && (!packet_valid_q || header_ready);
   assign choose = chosen_valid && chosen_ready;
-  assign shifts = fresh_q && packet_q.payload_bytes != '0;
-  assign payload_lane = lane_t'(BaseBytes) + lane_t'(packet_q.extension_bytes);
+  assign shifts = |(ready_o & planned_q);
 
   nic_shifter u_shifter (
       .clk_i,
       .rst_i,
       .shift_valid_i(shifts),
       .shift_ready_o(unused_shift_ready),
-      .shift_i({packet_q.payload_lane, payload_lane, packet_q.payload_bytes}),
+      .shift_i(shifts_q[next_source]),
       .taking_o(shifting),
       .valid_i(line_valid_i[source_q]),
       .ready_o(shifter_ready),
@@ -138,9 +153,8 @@ module nic_frame_builder
       carried_q <= length_t'(chosen.extension_bytes) + chosen.payload_bytes;
       from_q <= source[0];
     end
-    fresh_q <= choose && !rst_i;
-    if (shifts) source_q <= from_q;
-    if (rst_i) packet_valid_q <= 1'b0;
+    if (shifts) source_q <= next_source;
+    if (rst_i) {packet_valid_q, source_q} <= '0;
   end
 
   // ---- Make its headers, and find where its parts end
@@ -150,14 +164,14 @@ module nic_frame_builder
   length_t padded, last_content_q, icrc_start_q, last_byte_q;
   logic [15:0] ip_length;
   logic [6:0] beat_q;
-  logic header_valid_q, has_payload_q, payload_skips_beat_q, load_header, emit, last_beat;
+  logic header_valid_q, has_payload_q, load_header, emit, last_beat_q;
   exit_e exit_q;
   spoilt_t identity_q;
   logic owner_q;
 
   assign padded = (carried_q + 13'd3) & ~13'd3;
   assign ip_length = 16'(padded) + 16'(BaseBytes - EthernetBytes + IcrcBytes);
-  assign header_ready = !header_valid_q || (emit && last_beat);
+  assign header_ready = !header_valid_q || (emit && last_beat_q);
   assign load_header = packet_valid_q && !setup_i.busy && header_ready;
 
   always_comb begin
@@ -187,30 +201,46 @@ module nic_frame_builder
     base.psn = swap24(packet_q.psn);
   end
 
-  // ---- Emit its beats. The headers and any inline data fit in the first two.
+  // ---- Emit its beats. The headers and any inline data fit in the first two. The CRC takes five
+  // levels of logic, so whatever chooses a beat's content is in registers.
   logic [1023:0] head;
-  logic takes_line, is_bad, bad_q;
-  logic [6:0] content_bytes;
+  line_t content;
+  logic is_first_q, is_second_q, takes_line_q, is_bad, bad_q;
+  logic [6:0] next_beat;
+  lanes_t content_lanes_q;
 
-  function automatic logic [1023:0] head_of(base_header_t header, line_t rest, logic [19:0] sum);
-    header.ip_checksum = swap16(~fold_sum(sum));
-    return 1024'({rest, header});
+  // The ICRC does not cover the checksum, which comes late.
+  function automatic line_t with_checksum(line_t first, logic [19:0] sum);
+    base_header_t checksum = '{ip_checksum: swap16(~fold_sum(sum)), default: '0};
+    return first | line_t'(checksum);
   endfunction
 
-  assign head = head_of(base_q, extension_q, ip_sum_q);
-  assign takes_line = has_payload_q && !(payload_skips_beat_q && beat_q == '0) &&
-      beat_q <= last_content_q[12:6];
-  assign last_beat = beat_q == last_byte_q[12:6];
-  assign emit = header_valid_q && (!valid_o || ready_i) && (!takes_line || shifted_valid);
-  assign is_bad = bad_q || (takes_line && shifted.error);
-  assign shifted_ready = emit && takes_line;
-  assign content_bytes = beat_q < last_content_q[12:6] ? 7'd64 :
-      beat_q == last_content_q[12:6] ? 7'(last_content_q[5:0]) + 1'b1 : 7'd0;
+  assign head = 1024'({extension_q, base_q});
+  assign next_beat = beat_q + 1'b1;
+  assign emit = header_valid_q && (!valid_o || ready_i) && (!takes_line_q || shifted_valid);
+  assign is_bad = bad_q || (takes_line_q && shifted.error);
+  assign shifted_ready = emit && takes_line_q;
+
+  always_comb begin
+    content = 'x;
+    if (header_valid_q) begin
+      content = ones_in(content_lanes_q) & ((takes_line_q ? shifted.data : '0) |
+          (is_first_q ? head[511:0] : '0) | (is_second_q ? head[1023:512] : '0));
+    end
+  end
+
+  nic_icrc u_icrc (
+      .clk_i,
+      .valid_i(emit),
+      .first_i(is_first_q),
+      .data_i (content),
+      .state_o(crc_o)
+  );
 
   always_ff @(posedge clk_i) begin
     if (ready_i) valid_o <= 1'b0;
     spoilt_valid_o <= '0;
-    if (emit && last_beat) begin
+    if (emit && last_beat_q) begin
       spoilt_valid_o[owner_q] <= (is_bad || exit_q == ToNowhere) &&
           base_q.opcode != UnreliableWrite;
       spoilt_o <= identity_q;
@@ -218,21 +248,29 @@ module nic_frame_builder
     if (emit) begin
       valid_o <= 1'b1;
       unsealed_o.exit <= exit_q;
-      unsealed_o.first <= beat_q == '0;
       unsealed_o.has_icrc <= beat_q == icrc_start_q[12:6];
       unsealed_o.icrc_word <= icrc_start_q[5:2];
-      unsealed_o.beat.last <= last_beat;
+      unsealed_o.beat.last <= last_beat_q;
       unsealed_o.beat.bad <= is_bad;
-      unsealed_o.beat.bytes <= last_beat ? 7'(last_byte_q[5:0]) + 1'b1 : 7'd64;
-      unsealed_o.beat.data <= lanes_below(content_bytes) & ((takes_line ? shifted.data : '0) |
-          (beat_q == 7'd0 ? head[511:0] : beat_q == 7'd1 ? head[1023:512] : '0));
+      unsealed_o.beat.bytes <= last_beat_q ? 7'(last_byte_q[5:0]) + 1'b1 : 7'd64;
+      unsealed_o.beat.data <= is_first_q ? with_checksum(content, ip_sum_q) : content;
       bad_q <= is_bad;
-      beat_q <= beat_q + 1'b1;
-      header_valid_q <= !last_beat;
+      beat_q <= next_beat;
+      {is_first_q, is_second_q} <= {1'b0, is_first_q};
+      last_beat_q <= next_beat == last_byte_q[12:6];
+      takes_line_q <= has_payload_q && next_beat <= last_content_q[12:6];
+      content_lanes_q <= next_beat < last_content_q[12:6] ? '1 :
+          next_beat == last_content_q[12:6] ? first_lanes(7'(last_content_q[5:0]) + 1'b1) : '0;
+      header_valid_q <= !last_beat_q;
     end
     if (load_header) begin
       header_valid_q <= 1'b1;
       beat_q <= '0;
+      {is_first_q, is_second_q} <= 2'b10;
+      last_beat_q <= padded <= length_t'(64 - BaseBytes - IcrcBytes);
+      takes_line_q <= packet_q.payload_bytes != '0 && packet_q.extension_bytes < 7'(64 - BaseBytes);
+      content_lanes_q <= carried_q < length_t'(64 - BaseBytes) ?
+          ~(~first_lanes(7'(carried_q[3:0])) << BaseBytes) : '1;
       bad_q <= 1'b0;
       base_q <= base;
       owner_q <= from_q;
@@ -242,7 +280,6 @@ module nic_frame_builder
       exit_q <= packet_q.discard ? ToNowhere : route.loopback ? ToLoopback :
           HasTwoPorts && packet_q.via == ViaSecond ? ToSecondPort : ToWire;
       has_payload_q <= packet_q.payload_bytes != '0;
-      payload_skips_beat_q <= packet_q.extension_bytes >= 7'(64 - BaseBytes);
       last_content_q <= carried_q + length_t'(BaseBytes - 1);
       icrc_start_q <= padded + length_t'(BaseBytes);
       last_byte_q <= padded + length_t'(BaseBytes + IcrcBytes - 1);
@@ -256,5 +293,5 @@ module nic_frame_builder
   assign idle_o = !packet_valid_q && !header_valid_q && !valid_o && shifter_idle;
 
   logic unused;
-  assign unused = ^{record, settings_i, icrc_start_q[1:0]};
+  assign unused = ^{record, settings_i, icrc_start_q[1:0], packet_q.payload_lane};
 endmodule

@@ -17,6 +17,7 @@ module nic_frame_parser
 
     input logic        valid_i,
     input frame_beat_t beat_i,
+    input logic        withdrawn_i,  // a cycle after each beat of a frame: ignore it altogether
 
     output logic      valid_o,
     output logic      is_response_o,
@@ -146,7 +147,7 @@ module nic_frame_parser
       shape_q.has_payload ? payload_bytes <= 17'(settings_i.mtu) : payload_bytes == '0;
 
   always_ff @(posedge clk_i) begin
-    valid_o <= valid_q && !rst_i;
+    valid_o <= valid_q && !withdrawn_i && !rst_i;
     if (valid_q) begin
       data_o <= beat_q.data;
       last_o <= beat_q.last;

@@ -44,6 +44,7 @@ module nic_link
     input  frame_beat_t       rx_i      [2],
     input  port_state_t       ports_i   [2],
     output logic        [1:0] crowded_o,
+    input  logic              rx_withdrawn_i,  // as the parser's, for port 0
 
     output route_t  inspected_o,
     output events_t events_o,
@@ -53,6 +54,7 @@ module nic_link
 );
   logic built_valid, built_ready, sealed_valid, sealed_ready, builder_idle, sealer_idle;
   unsealed_t built;
+  logic [31:0] crc;
   exit_e exit;
   logic notification_valid, notification_ready;
   notification_t notification;
@@ -74,6 +76,7 @@ module nic_link
       .valid_o(built_valid),
       .ready_i(built_ready),
       .unsealed_o(built),
+      .crc_o(crc),
       .spoilt_valid_o,
       .spoilt_o,
       .inspected_o,
@@ -86,6 +89,7 @@ module nic_link
       .valid_i(built_valid),
       .ready_o(built_ready),
       .unsealed_i(built),
+      .crc_i(crc),
       .valid_o(sealed_valid),
       .ready_i(sealed_ready),
       .beat_o(tx_o),

@@ -1,5 +1,5 @@
-// Fills in the ICRC of outgoing frames, in two stages. The CRC runs over whole lines, and the
-// zeros from the ICRC's place to the end of its line are then undone. A bad frame gets a wrong
+// Fills in the ICRC of outgoing frames, in one stage. Each beat comes with the CRC of whole lines,
+// so the zeros from the ICRC's place to the end of its line are undone. A bad frame gets a wrong
 // ICRC.
 module nic_sealer
   import nic_port_pkg::*;
@@ -9,9 +9,10 @@ module nic_sealer
     input logic clk_i,
     input logic rst_i,
 
-    input  logic      valid_i,
-    output logic      ready_o,
-    input  unsealed_t unsealed_i,
+    input  logic             valid_i,
+    output logic             ready_o,
+    input  unsealed_t        unsealed_i,
+    input  logic      [31:0] crc_i,
 
     output logic        valid_o,
     input  logic        ready_i,
@@ -20,28 +21,16 @@ module nic_sealer
 
     output logic idle_o
 );
-  unsealed_t summed_q, sealed_q;
-  logic summed_valid_q;
-  logic [31:0] padded, partly_undone, icrc_q;
+  unsealed_t sealed_q;
+  logic [31:0] partly_undone, icrc_q;
 
   assign ready_o = !valid_o || ready_i;
-  assign idle_o  = !summed_valid_q && !valid_o;
-
-  nic_icrc u_icrc (
-      .clk_i,
-      .valid_i(valid_i && ready_o),
-      .first_i(unsealed_i.first),
-      .data_i (unsealed_i.beat.data),
-      .state_o(padded)
-  );
+  assign idle_o  = !valid_o;
 
   always_ff @(posedge clk_i) begin
-    if (ready_o) begin
-      {valid_o, summed_valid_q} <= {summed_valid_q, valid_i};
-      if (valid_i) summed_q <= unsealed_i;
-      if (summed_valid_q) sealed_q <= summed_q;
-    end
-    if (rst_i) {valid_o, summed_valid_q} <= '0;
+    if (ready_o) valid_o <= valid_i;
+    if (valid_i && ready_o) sealed_q <= unsealed_i;
+    if (rst_i) valid_o <= 1'b0;
   end
 
   // 2 + 4 (15 - icrc_word) zero bytes, undone by the low and then the high bits of icrc_word.
@@ -58,10 +47,10 @@ module nic_sealer
       crc_undo_taps(5'(i), 256),
       crc_undo_taps(5'(i), 384)
     };
-    assign partly_undone[i] = summed_valid_q && ^(padded & Fine[summed_q.icrc_word[1:0]]);
+    assign partly_undone[i] = valid_i && ^(crc_i & Fine[unsealed_i.icrc_word[1:0]]);
     always_ff @(posedge clk_i) begin
-      if (ready_o && summed_valid_q && summed_q.has_icrc) begin
-        icrc_q[i] <= ^(partly_undone & Coarse[summed_q.icrc_word[3:2]]) ^ !summed_q.beat.bad;
+      if (ready_o && valid_i && unsealed_i.has_icrc) begin
+        icrc_q[i] <= ^(partly_undone & Coarse[unsealed_i.icrc_word[3:2]]) ^ !unsealed_i.beat.bad;
       end
     end
   end
@@ -80,7 +69,4 @@ module nic_sealer
   end
 
   assign exit_o = sealed_q.exit;
-
-  logic unused;
-  assign unused = sealed_q.first;
 endmodule

@@ -105,13 +105,18 @@ package tb_wire_pkg;
     int icrc_at = frame.size() - 4;
     unsealed_t unsealed;
     unsealed.exit = exit;
-    unsealed.first = index == 0;
     unsealed.has_icrc = icrc_at / 64 == index;
     unsealed.icrc_word = 4'(icrc_at % 64 / 4);
     unsealed.beat = beat_of(frame, index);
     unsealed.beat.data &= lanes_in(0, frame.size(), index);
     unsealed.beat.bad = bad;
     return unsealed;
+  endfunction
+
+  // The CRC's state after the line of that beat, with zeros from the ICRC on.
+  function automatic logic [31:0] crc_after(bytes_t frame, int index);
+    while (frame.size() < 64 * (index + 1)) frame.push_back(8'h00);
+    return icrc_state(frame, 64 * (index + 1));
   endfunction
 
   // What a good frame means to its receiver, and in `care` the bits that the frame decides.

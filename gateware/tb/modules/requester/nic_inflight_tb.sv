@@ -14,15 +14,17 @@ module nic_inflight_tb
   setup_t setup_i;
   numbered_t numbered_i;
   slot_t free_slot_i, slot_o;
-  step_t step_i, step_o;
+  step_t next_step, step_i, step_o;
   request_t request_o;
-  channel_t next_channel_o, announced_q;
+  channel_t next_channel_i, next_channel_o, announced_q;
+  psn_t next_psn_i;
+  logic has_next, looks_up_i;
 
   nic_inflight u_dut (.*);
   tb_run #(.LeastSeen(3000)) u_run (clk_i, rst_i, idle_o, '0);
   tb_host u_host (clk_i, setup_i);
   tb_source #(numbered_t) u_stores (clk_i, offers, store_i, numbered_i);
-  tb_source #(step_t) u_steps (clk_i, valid_i, ready_o, step_i);
+  tb_source #(step_t) u_steps (clk_i, has_next, looks_up_i, next_step);
   tb_sink #(found_t, 1'b0) u_out (clk_i, valid_o && !setup_i.busy, takes, {step_o, request_o});
 
   // Per channel: the next PSN to offer, the next to be stored, and the oldest that is not freed or
@@ -31,6 +33,14 @@ module nic_inflight_tb
   request_t requests[Channels*1024];
   int held = 0, most_held = 0, resends = 0;
   int held_by[Channels] = '{default: 0};
+
+  assign looks_up_i = has_next && (!valid_i || ready_o);
+  assign {next_channel_i, next_psn_i} = {next_step.channel, next_step.psn};
+
+  always @(posedge clk_i) begin
+    valid_i <= (looks_up_i || (valid_i && !ready_o)) && !resetting;
+    if (looks_up_i) step_i <= next_step;
+  end
 
   assign store_i = offers && has_slot_o;
   assign ready_i = takes && !setup_i.busy;

@@ -21,6 +21,9 @@ module nic_walker_tb
   sent_t sent_i;
   acked_t acked_i;
   step_t step_o;
+  logic looks_up_o;
+  channel_t next_channel_o, announced_channel_q;
+  psn_t next_psn_o, announced_psn_q;
   events_t events_o;
 
   nic_walker u_dut (.*);
@@ -144,6 +147,11 @@ module nic_walker_tb
     if (resend_valid_i && resend_ready_o) begin
       take_call(resend_i, StepResend, StepIgnore);
       if (is_alive[resend_i]) resends += outstanding[resend_i];
+    end
+    if (looks_up_o) {announced_channel_q, announced_psn_q} <= {next_channel_o, next_psn_o};
+    if (valid_o && !resetting) begin
+      check(step_o.channel == announced_channel_q && step_o.psn == announced_psn_q,
+            "it tells which step comes next");
     end
     if (valid_o && ready_i && !resetting) resends -= int'(step_o.kind == StepResend);
   end

@@ -37,7 +37,8 @@ module nic_access_planner_tb
     action.kind = one_in(3) ? ActRead : act_e'(pick(0, int'(ActReplay)));
     accesses = length != 0 && action.kind inside {ActWrite, ActRead, ActAtomic};
     allowed = !(one_in(5) && accesses);
-    u_in.put({action, allowed, access.address, length, access.mapping});
+    u_in.put({action, action.kind inside {ActWrite, ActRead, ActAtomic} ? allowed : one_in(2),
+              access.address, length, access.mapping});
     count(CounterAccessErrors, !allowed);
     if (!allowed) begin
       {action.kind, action.refusal} = {action.duplicate ? ActMute : ActRefuse, RefusalAccess};

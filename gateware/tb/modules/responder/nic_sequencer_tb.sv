@@ -11,9 +11,7 @@ module nic_sequencer_tb
 (
     input logic clk_i
 );
-  typedef logic [$bits(action_t)+$bits(claim_t)-1:0] decision_t;
-
-  logic rst_i, valid_i, more_i, ready_o, valid_o, ready_i, idle_o;
+  logic rst_i, valid_i, more_i, ready_o, claim_valid_o, valid_o, ready_i, idle_o;
   setup_t setup_i;
   settings_t settings_i, settings;
   incoming_t packet_i;
@@ -26,7 +24,13 @@ module nic_sequencer_tb
   tb_run #(.LeastSeen(5000)) u_run (clk_i, rst_i, idle_o, events_o);
   tb_host u_host (clk_i, setup_i);
   tb_source #(logic [$bits(incoming_t):0]) u_in (clk_i, valid_i, ready_o, {more_i, packet_i});
-  tb_sink #(decision_t) u_out (clk_i, valid_o, ready_i, {action_o, claim_o});
+  tb_scoreboard #(claim_t) u_claims (clk_i, claim_valid_o && ready_o, claim_o);
+  tb_sink #(action_t) u_out (clk_i, valid_o, ready_i, action_o);
+
+  function automatic void want(action_t action, action_t care, claim_t claim, claim_t claim_care);
+    u_claims.want(claim, action.kind inside {ActWrite, ActRead, ActAtomic} ? claim_care : '0);
+    u_out.want(action, care);
+  endfunction
 
   function automatic void add_request();
     incoming_t packet = pick_request(int'(settings.mtu));
@@ -42,7 +46,7 @@ module nic_sequencer_tb
     if (claim.right == '0) claim_care = '{right: '1, default: '0};
     if (action.kind inside {ActRead, ActWrite}) claim_care.length = '1;
     u_in.put({1'b0, packet});
-    u_out.want({action, claim}, {care, claim_care});
+    want(action, care, claim, claim_care);
   endfunction
 
   // These go to a pair of twins. Only a few fields of their actions are checked.
@@ -64,7 +68,7 @@ module nic_sequencer_tb
       {care.is_put, care.fetching, care.is_32, care.atomic, care.operand} = '1;
     end
     u_in.put({more, packet});
-    u_out.want({action, claim}, {care, claim_care});
+    want(action, care, claim, claim_care);
   endfunction
 
   function automatic void advance(channel_t channel);

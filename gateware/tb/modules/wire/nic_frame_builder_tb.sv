@@ -19,6 +19,7 @@ module nic_frame_builder_tb
   outgoing_t packet_i[2];
   read_line_t line_i[2];
   unsealed_t unsealed_o;
+  logic [31:0] crc_o, crc = '1;
   route_t inspected_o;
   logic notification_valid_i, notification_ready_o;
   notification_t notification_i;
@@ -26,15 +27,15 @@ module nic_frame_builder_tb
   nic_frame_builder u_dut (.*);
   tb_run #(.LeastSeen(2000)) u_run (clk_i, rst_i, idle_o, '0);
   tb_host u_host (clk_i, setup_i);
-  tb_stall #(unsealed_t) u_out (clk_i, valid_o, ready_i, unsealed_o);
+  tb_stall #(logic [$bits(unsealed_t)+31:0]) u_out (clk_i, valid_o, ready_i, {crc_o, unsealed_o});
 
   channel_config_t channels[Channels];
   logic [1:0] source, source_q;  // 2: a notification
   logic [7:0] opcode;
-  logic configured = 1'b0;
+  logic configured = 1'b0, in_frame_q = 1'b0;
 
   assign opcode = unsealed_o.beat.data[8*42+:8];
-  assign source = !unsealed_o.first ? source_q : opcode == 8'h81 ? 2'd2 : 2'(is_response(opcode));
+  assign source = in_frame_q ? source_q : opcode == 8'h81 ? 2'd2 : 2'(is_response(opcode));
 
   tb_source #(notification_t) u_notify (
       clk_i, notification_valid_i, notification_ready_o, notification_i
@@ -51,6 +52,15 @@ module nic_frame_builder_tb
     care.beat.bad  = beat.beat.last || beat.has_icrc;
     care.icrc_word = {4{beat.has_icrc}};
     return care;
+  endfunction
+
+  function automatic void check_crc();
+    bytes_t line;
+    line.delete();
+    for (int i = 0; i < 64; i++) line.push_back(unsealed_o.beat.data[8*i+:8]);
+    if (in_frame_q) for (int i = 0; i < 64; i++) crc = crc_with(crc, line[i]);
+    else crc = icrc_state(line, 64);
+    check(crc_o == crc, "a beat comes with the CRC up to the end of its line");
   endfunction
 
   function automatic void notify(int channel, logic port);
@@ -105,7 +115,11 @@ module nic_frame_builder_tb
     end
     gen_side[0].u_in.u_lines.held = round % 3 == 0 && gen_side[1].u_board.items.size() != 0;
     if (configured) repeat (8) notify(pick(0, UsedChannels - 1), one_in(2));
-    if (valid_o && ready_i) source_q <= source;
+    if (valid_o && ready_i && !resetting) begin
+      check_crc();
+      source_q   <= source;
+      in_frame_q <= !unsealed_o.beat.last;
+    end
     if (is_inspected(setup_i, CommandInspectChannel)) begin
       automatic channel_config_t record = channels[channel_t'(setup_i.index)];
       check(inspected_o.ip == record.peer_ip && inspected_o.qp == record.peer_qp[23:0],

@@ -1,5 +1,5 @@
 // Good frames of every opcode, back to back with frames that are damaged in one way each. The kind
-// of damage says which counter must move.
+// of damage says which counter must move. Frames that are withdrawn leave no trace.
 module nic_frame_parser_tb
   import nic_abi_pkg::*;
   import nic_port_pkg::*;
@@ -13,7 +13,7 @@ module nic_frame_parser_tb
   typedef logic [$bits(line_t)+2:0] marked_t;
 
   logic rst_i, valid_i, valid_o, is_response_o, is_payload_o, last_o, good_o, idle_o;
-  logic is_marked_o, is_notification_o;
+  logic is_marked_o, is_notification_o, withdraws, withdrawn_i = 1'b0;
   settings_t settings_i, settings;
   frame_beat_t beat_i;
   line_t data_o;
@@ -22,7 +22,7 @@ module nic_frame_parser_tb
 
   nic_frame_parser u_dut (.*);
   tb_run #(.LeastSeen(4000)) u_run (clk_i, rst_i, idle_o, events_o);
-  tb_source #(frame_beat_t) u_in (clk_i, valid_i, 1'b1, beat_i);
+  tb_source #(logic [$bits(frame_beat_t):0]) u_in (clk_i, valid_i, 1'b1, {withdraws, beat_i});
   tb_scoreboard #(marked_t) u_beats (clk_i, valid_o, {last_o, is_response_o, is_payload_o, data_o});
   tb_scoreboard #(verdict_t) u_ends (
       clk_i, valid_o && last_o, {good_o, is_response_o, is_marked_o, is_notification_o, packet_o}
@@ -120,6 +120,10 @@ module nic_frame_parser_tb
     incoming_t packet, care;
     int start, length;
     make_frame(damage);
+    if (one_in(12)) begin
+      for (int i = 0; i < lines_in(0, frame.size()); i++) u_in.put({1'b1, beat_of(frame, i)});
+      return;
+    end
     count(CounterFramesReceived);
     count(CounterForeignFrames, damage <= OtherOpcode || damage == Runt);
     count(CounterMalformedFrames, damage >= WrongLength && damage <= Headless);
@@ -137,7 +141,7 @@ module nic_frame_parser_tb
       frame_beat_t beat = beat_of(frame, i);
       line_t payload = lanes_in(start, length, i);
       beat.bad = beat.last ? damage == MarkedBad : one_in(2);
-      u_in.put(beat);
+      u_in.put({1'b0, beat});
       u_beats.want({beat.last, response, payload != '0, beat.data}, {1'b1, good, good, payload});
     end
   endfunction
@@ -145,6 +149,7 @@ module nic_frame_parser_tb
   int marked = 0;
 
   always @(posedge clk_i) begin
+    withdrawn_i <= valid_i && withdraws;
     if (begins) begin
       settings = pick_settings();
       settings_i <= settings;

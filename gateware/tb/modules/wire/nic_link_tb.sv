@@ -24,6 +24,7 @@ module nic_link_tb
   line_t in_line_o[2];
   frame_beat_t tx_o, rx, rx_i[2];
   logic [1:0] rx_valid_i, rx_ready_o, crowded_o;
+  logic rx_withdrawn_i = 1'b0;
   booking_t booking_i[2];
   traffic_t traffic_o;
   port_state_t ports_i[2];

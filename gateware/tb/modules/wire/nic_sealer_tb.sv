@@ -11,12 +11,13 @@ module nic_sealer_tb
 
   logic rst_i, valid_i, ready_o, valid_o, ready_i, idle_o;
   unsealed_t unsealed_i;
+  logic [31:0] crc_i;
   frame_beat_t beat_o;
   exit_e exit_o;
 
   nic_sealer u_dut (.*);
   tb_run #(.Rounds(5)) u_run (clk_i, rst_i, idle_o, '0);
-  tb_source #(unsealed_t) u_in (clk_i, valid_i, ready_o, unsealed_i);
+  tb_source #(logic [$bits(unsealed_t)+31:0]) u_in (clk_i, valid_i, ready_o, {crc_i, unsealed_i});
   tb_sink #(sealed_t) u_out (clk_i, valid_o, ready_i, {exit_o, beat_o});
   tb_icrc_check u_icrcs (clk_i, valid_o && ready_i, beat_o);
 
@@ -29,7 +30,7 @@ module nic_sealer_tb
       unsealed_t unsealed = unsealed_of(frame, i, exit, bad);
       frame_beat_t care = meaning_of(unsealed.beat);
       care.data &= lanes_in(0, frame.size() - 4, i);
-      u_in.put(unsealed);
+      u_in.put({crc_after(frame, i), unsealed});
       u_out.want({exit, unsealed.beat}, {2'b11, care});
     end
   endfunction
