@@ -40,16 +40,16 @@ package nic_pkg;
   localparam int unsigned Credits = LargeCost * Replays;
   localparam int unsigned SmallReadBytes = 256;  // such a read costs 1
 
-  // The upper three bits of a DMA tag.
-  typedef enum logic [2:0] {
-    ClientDescriptors,
-    ClientPutData,
-    ClientReadData,
-    ClientAtomics,
-    ClientFlush,
-    ClientPutPages,
-    ClientGetPages,
-    ClientResponderPages
+  // The first of each client's DMA tags. 8'h90 to 8'h9f are for logic outside the core.
+  typedef enum logic [7:0] {
+    ClientDescriptors    = 8'h00,
+    ClientPutData        = 8'h20,
+    ClientReadData       = 8'h40,
+    ClientAtomics        = 8'h60,
+    ClientFlush          = 8'h80,
+    ClientPutPages       = 8'ha0,
+    ClientGetPages       = 8'hb0,
+    ClientResponderPages = 8'hc0
   } client_e;
 
   typedef logic [QueueBits-1:0] queue_t;

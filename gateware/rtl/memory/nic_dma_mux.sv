@@ -109,7 +109,8 @@ module nic_dma_mux
 
   always_comb begin
     events_o = '0;
-    events_o[CounterPageMisses] = read_valid && read_ready && read.tag[7:5] >= ClientPutPages;
+    events_o[CounterPageMisses] = read_valid && read_ready &&
+        read.tag[7:5] >= 3'(ClientPutPages >> 5);
   end
 
   assign idle_o = !read_valid && !valid_o;

@@ -31,9 +31,9 @@ module nic_dma_reader
   localparam int unsigned TagBits = $clog2(Tags);
   localparam int unsigned ChunkBytes = 64 * LinesPerTag;
   localparam int unsigned ChunkBits = $clog2(ChunkBytes);
-  if (Tags < 2 || Tags > 32 || Tags != 2 ** TagBits || LinesPerTag > 8 ||
+  if (Tags < 2 || Tags != 2 ** TagBits || 32'(Client) % Tags != 0 || LinesPerTag > 8 ||
       ChunkBytes != 2 ** ChunkBits) begin : gen_bad_size
-    $error("Tags must be 2 to 32, LinesPerTag at most 8, and both powers of two");
+    $error("Tags must divide Client, LinesPerTag be at most 8, and both be powers of two");
   end
 
   typedef logic [TagBits-1:0] tag_t;
@@ -67,7 +67,7 @@ module nic_dma_reader
   assign has_tag = !issue && issue_q != {~head_q[TagBits], head_tag};
   assign ready_o = !active_q;
   assign request_o = '{
-          tag: {Client, 5'(issue_tag)},
+          tag: Client | 8'(issue_tag),
           length: 10'(chunk_last) - 10'(chunk_start) + 1'b1,
           address: address_q
       };
@@ -101,7 +101,7 @@ module nic_dma_reader
   logic [2:0] given_q, line;
   logic is_mine, give;
 
-  assign is_mine = completion_valid_i && completion_i.tag[7:5] == Client;
+  assign is_mine = completion_valid_i && completion_i.tag >> TagBits == Client >> TagBits;
   assign line = first_lines[head_tag] + given_q;
   assign give = done_q[head_tag] && (!valid_o || ready_i);
 
@@ -143,7 +143,4 @@ module nic_dma_reader
   end
 
   assign idle_o = !active_q && issue_q == head_q && !valid_o;
-
-  logic unused;
-  assign unused = ^completion_i.tag;
 endmodule

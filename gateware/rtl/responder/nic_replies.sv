@@ -60,11 +60,11 @@ module nic_replies
     if (request_ready_i) request_valid_o <= 1'b0;
     if (flushes) begin
       request_valid_o <= 1'b1;
-      request_o <= '{tag: {ClientFlush, 5'(begun_q[TagBits-1:0])}, length: '0, address: written_i};
+      request_o <= '{tag: ClientFlush | 8'(begun_q[TagBits-1:0]), length: '0, address: written_i};
       begun_q <= begun_q + 1'b1;
       rest_q <= $bits(rest_q)'(Interval);
     end
-    if (completion_valid_i && completion_i.tag[7:4] == {ClientFlush, 1'b0}) begin
+    if (completion_valid_i && completion_i.tag >> TagBits == ClientFlush >> TagBits) begin
       back_q[completion_i.tag[TagBits-1:0]] <= 1'b1;
     end
     if (back_q[finished_q[TagBits-1:0]]) begin

@@ -145,7 +145,7 @@ module nic_responder
   nic_translator #(
       .T(action_t),
       .Client(ClientResponderPages),
-      .Misses(32)
+      .Misses(64)
   ) u_translator (
       .clk_i,
       .rst_i,

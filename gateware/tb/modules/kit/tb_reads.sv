@@ -81,7 +81,7 @@ module tb_reads
     end else if (one_in(16)) begin
       completion_valid_o <= !resetting;
       completion_o <= dma_completion_t'(noise());
-      completion_o.tag[7:5] <= Stranger;
+      completion_o.tag <= Stranger + 8'(pick(0, 31));
     end
     for (int i = 0; i < Ports; i++) begin
       if (valid_i[i] && ready_o[i] && !resetting) accept(request_i[i]);

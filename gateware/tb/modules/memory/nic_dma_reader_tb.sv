@@ -49,6 +49,6 @@ module nic_dma_reader_tb
       repeat (20) add_read();
     end
     if (settled) check(u_bus.bytes_read == bytes_asked, "it reads just the bytes asked for");
-    if (request_valid_o && !resetting) check(request_o.tag[7:5] == ClientPutData, "tags name it");
+    if (request_valid_o && !resetting) check(request_o.tag - ClientPutData < 4, "tags name it");
   end
 endmodule
