@@ -50,6 +50,7 @@ package nic_network_pkg;
     logic [1:0] usable;
     logic [1:0] full;            // of requests
     logic [1:0] overfull;
+    logic       crowded;         // a buffer that loopback frames go to is filling up
     logic       notice;          // of congestion,
     channel_t   notice_channel;  // on this channel's way
   } traffic_t;

@@ -286,6 +286,7 @@ module nic_channels
       .due_o(due),
       .sent_i(numbered_valid_o),
       .sent_channel_i(numbered_o.channel),
+      .sent_via_i(via_o),
       .sent_bytes_i(numbered_o.request.length),
       .rests_o(rests),
       .inspected_flags_o,

@@ -10,7 +10,8 @@ module nic_pacer
   import nic_pkg::*;
   import nic_network_pkg::*;
 #(
-    parameter int unsigned Probes = 8
+    parameter int unsigned Probes = 8,
+    parameter int unsigned LongRest = 96  // cycles; the responder stores a large packet in about 75
 ) (
     input logic   clk_i,
     input logic   rst_i,
@@ -46,7 +47,9 @@ module nic_pacer
     output channel_t due_o,
 
     // After a large packet nothing may be sent for a few cycles, until the rates and ports know.
+    // If it turns round into a crowded buffer, the rest lasts until the buffer has drained more.
     input  logic sends_large_i,
+    input  logic crowds_i,
     output logic rests_o,
 
     output logic idle_o
@@ -172,12 +175,16 @@ module nic_pacer
       .idle_o(list_idle)
   );
 
-  logic [3:0] rest_q;
+  logic [$clog2(LongRest)-1:0] rest_q;  // further cycles
 
-  always_ff @(posedge clk_i) rest_q <= rst_i ? '0 : sends_large_i ? '1 : rest_q >> 1;
+  always_ff @(posedge clk_i) begin
+    rests_o <= (sends_large_i || rest_q != '0) && !rst_i;
+    if (rest_q != '0) rest_q <= rest_q - 1'b1;
+    if (sends_large_i) rest_q <= $bits(rest_q)'(crowds_i ? LongRest - 1 : 3);
+    if (rst_i) rest_q <= '0;
+  end
 
-  assign rests_o = rest_q[0];
-  assign idle_o  = list_idle && retries == '0 && !freed_q && !rerouted_q && !rests_o;
+  assign idle_o = list_idle && retries == '0 && !freed_q && !rerouted_q && !rests_o;
 
   logic unused;
   assign unused = ^psn_i;

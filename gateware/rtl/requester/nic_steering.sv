@@ -35,6 +35,7 @@ module nic_steering
 
     input  logic     sent_i,
     input  channel_t sent_channel_i,
+    input  via_e     sent_via_i,
     input  length_t  sent_bytes_i,
     output logic     rests_o,
 
@@ -87,6 +88,7 @@ module nic_steering
         .reroutes_i(reroutes),
         .defers_o(defers),
         .sends_large_i(sent_i && sent_bytes_i >= 512),
+        .crowds_i(sent_via_i == ViaLoopback && traffic_i.crowded),
         .idle_o(pacer_idle),
         .*
     );
@@ -108,6 +110,6 @@ module nic_steering
   logic unused;
   assign unused = ^{clk_i, rst_i, setup_i, now_i, traffic_i, looks_up_i, next_channel_i[0],
                     next_channel_i[1], parks_i, channel_i, psn_i, goes_back_i, timed_out_i,
-                    retires_i, resends_i, due_ready_i, sent_i, sent_channel_i, sent_bytes_i, held,
-                    releases, reroutes};
+                    retires_i, resends_i, due_ready_i, sent_i, sent_channel_i, sent_via_i,
+                    sent_bytes_i, held, releases, reroutes};
 endmodule

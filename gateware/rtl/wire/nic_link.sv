@@ -195,6 +195,7 @@ module nic_link
           usable: usable,
           full: full[0],
           overfull: overfull[0],
+          crowded: crowded_o[Ports-1],
           notice: notice,
           notice_channel: notice_channel
       };

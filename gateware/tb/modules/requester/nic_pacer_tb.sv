@@ -8,7 +8,7 @@ module nic_pacer_tb
 (
     input logic clk_i
 );
-  localparam int Used = 4, Packets = 25, Probes = 8;
+  localparam int Used = 4, Packets = 25, Probes = 8, LongRest = 96;
 
   typedef struct packed {
     logic     goes_back;
@@ -26,6 +26,7 @@ module nic_pacer_tb
   via_e via_i[2];
   psn_t psn_i;
 
+  logic crowds_i = 1'b0;
   logic timed_out_i, next_valid, acts, step_valid_q = 1'b0, tires_q = 1'b0;
   logic [Channels-1:0] held_q = '0, held_d = '0;
   event_t next, step_q = '0;
@@ -53,7 +54,7 @@ module nic_pacer_tb
   assign sends_large_i = resends_i && passes_o && psn_i[0];
 
   psn_t first;
-  int passed[Channels], oldest[Used], probe_ends[Channels], since_large = 9;
+  int passed[Channels], oldest[Used], probe_ends[Channels], rest = 0;
   logic [Channels-1:0] behind = '0, probing = '0, called = '0;
   logic parked = 1'b0;
 
@@ -117,8 +118,9 @@ module nic_pacer_tb
         for (int i = 0; i < Used; i++) if (called[i] && behind[i]) walk(i);
         called = '0;
       end
-      check(rests_o == since_large < 4, "it rests for four cycles");
-      since_large = sends_large_i ? 0 : since_large + 1;
+      check(rests_o == rest > 0, "it rests for four cycles, or long for a crowded buffer");
+      rest = !sends_large_i ? rest - 1 : crowds_i ? LongRest : 4;
+      crowds_i <= one_in(8);
       parked = parks_i || (parked && !wake_o);
       check(!parked || paced_o || setup_i.busy, "a parked sender is woken when it may go on");
     end
