@@ -14,7 +14,7 @@ module nic_port_loads
     input logic     [1:0] usable_i,
 
     output logic [1:0] full_o,
-    output logic [1:0] overfull_o  // by two more large packets
+    output logic [1:0] overfull_o  // by one more large packet
 );
   // The responder books a foreign read of any length, as far as its pipeline holds it.
   typedef logic [13:0] load_t;
@@ -32,7 +32,7 @@ module nic_port_loads
       coming_q <= coming_q + (books_q.via == via_e'(i) ? load_t'(books_q.lines) : '0) -
           (builds_q.via == via_e'(i) ? load_t'(builds_q.lines) : '0);
       full_o[i] <= usable_i[i] && load >= load_t'(ShareLines);
-      overfull_o[i] <= usable_i[i] && load >= load_t'(ShareLines + 128);
+      overfull_o[i] <= usable_i[i] && load >= load_t'(ShareLines + 64);
       if (rst_i) coming_q <= '0;
     end
   end

@@ -1,8 +1,9 @@
 // Joins the receive buffers of two ports into one stream of packets, in turn, and gives their lines
 // in the same order. A change of ports from rest costs a cycle. A port that is held gives at most
-// one more packet.
+// one more packet. After a large read nothing is given until its booking can have held its port.
 module nic_receive_merge
   import nic_port_pkg::*;
+  import nic_wire_pkg::*;
   import nic_pkg::*;
 #(
     parameter int unsigned Depth = 128  // packets that may be ahead of their payloads
@@ -27,7 +28,8 @@ module nic_receive_merge
 );
   // ---- Packets
   logic [$clog2(Depth)-1:0] ahead_q;
-  logic turn_q, open_q, switches;
+  logic [2:0] rest_q;
+  logic turn_q, open_q, switches, asks_much;
 
   assign valid_o  = open_q && valid_i[turn_q];
   assign ready_o  = 2'(open_q && ready_i) << turn_q;
@@ -35,14 +37,18 @@ module nic_receive_merge
   // A port that has waited for room keeps its turn.
   assign switches = valid_i[!turn_q] && !holds_i[!turn_q] &&
       (open_q || !valid_i[turn_q] || holds_i[turn_q]);
+  assign asks_much = valid_o && packet_o.opcode == ReadRequest &&
+      swap32(packet_o.extension.operand[31:0]) >= 512;
 
   always_ff @(posedge clk_i) begin
     if (!valid_o || ready_i) begin
       turn_q <= turn_q ^ switches;
       // The count is two packets late.
-      open_q <= (switches || !holds_i[turn_q]) && 32'(ahead_q) < Depth - 4;
+      open_q <= (switches || !holds_i[turn_q]) && 32'(ahead_q) < Depth - 4 && !asks_much &&
+          rest_q == '0;
+      rest_q <= asks_much ? '1 : rest_q - 3'(rest_q != '0);
     end
-    if (rst_i) {turn_q, open_q} <= '0;
+    if (rst_i) {turn_q, open_q, rest_q} <= '0;
   end
 
   // ---- Lines

@@ -21,7 +21,7 @@ module nic_port_loads_tb
 
   always @(posedge clk_i) begin
     automatic booking_t booking = {via_e'(pick(0, 2)), 7'(pick(0, 64))};
-    if (begins) unfinished = 1000;
+    if (begins) unfinished = 2500;
     if (unfinished > 0) unfinished--;
     {books_i, builds_i} <= '0;
     if (booked.size() > pick(0, 20 * round)) begin
@@ -40,7 +40,7 @@ module nic_port_loads_tb
       queued_i[i] <= lines_t'(pick(0, 500));
       {later_q[i], late_q[i]} <= {late_q[i], coming[i]};
       full_q[i] <= usable_i[i] && later_q[i] + int'(queued_i[i]) >= 384;
-      overfull_q[i] <= usable_i[i] && later_q[i] + int'(queued_i[i]) >= 512;
+      overfull_q[i] <= usable_i[i] && later_q[i] + int'(queued_i[i]) >= 448;
     end
     if (round > 0) begin
       check({full_o, overfull_o} == {full_q, overfull_q}, "a port is full by its own load");

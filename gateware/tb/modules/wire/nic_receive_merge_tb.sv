@@ -2,6 +2,7 @@
 // order, and the lines in the order of the packets, however far those run ahead.
 module nic_receive_merge_tb
   import nic_port_pkg::*;
+  import nic_wire_pkg::*;
   import nic_pkg::*;
   import tb_pkg::*;
 (
@@ -40,6 +41,9 @@ module nic_receive_merge_tb
       for (int left = begins ? 40 : 0; left > 0; left--) begin
         automatic incoming_t packet = incoming_t'(noise());
         packet.port = 1'(port);
+        if (one_in(6)) begin
+          {packet.opcode, packet.extension.operand[31:0]} = {8'h0c, swap32(pick(510, 513))};
+        end
         packet.payload_bytes = one_in(4) ? '0 : length_t'(pick_length(one_in(8) ? 4096 : 200));
         gen_port[port].u_packets.put(packet);
         gen_port[port].u_board.want(packet);
@@ -56,9 +60,15 @@ module nic_receive_merge_tb
     end
   end
 
+  int asked_at = -100;
+
   always @(posedge clk_i) begin
     if (one_in(40)) holds_i <= 2'($urandom & $urandom);
     if (valid_o && ready_i && !resetting) begin
+      check(cycle - asked_at > 8, "nothing follows a large read for eight cycles");
+      if (packet_o.opcode == 8'h0c && swap32(packet_o.extension.operand[31:0]) > 511) begin
+        asked_at = cycle;
+      end
       for (int i = 0; i < lines_for(packet_o); i++) u_lines.want(line_for(packet_o, i));
     end
   end
