@@ -194,11 +194,9 @@ BENCH_SECTION(rates)
 {
     std::puts("Rates from one queue, end to end (simulated; the bus and the wire are modelled)");
     constexpr Target WRITE_RATE = {55, false}, PACKED_RATE = {160, false};
-    for (unsigned per_doorbell : {16, 1})
-        measure_writes(HUGE_PAGES, per_doorbell, UNPACKED, WRITE_RATE);
-    measure_writes(SMALL_PAGES, 16, UNPACKED, WRITE_RATE);
-    // The worst case is known to fall a little short of that; docs/performance.md says why.
-    measure_writes(SMALL_PAGES, 1, UNPACKED, std::nullopt);
+    for (uint8_t page_order : {HUGE_PAGES, SMALL_PAGES})
+        for (unsigned per_doorbell : {16, 1})
+            measure_writes(page_order, per_doorbell, UNPACKED, WRITE_RATE);
     measure_writes(HUGE_PAGES, 16, PACKED, PACKED_RATE);
     measure_writes(SMALL_PAGES, 16, PACKED, std::nullopt);
     measure_others();

@@ -214,7 +214,7 @@ BENCH_SECTION(fetch)
     Fetch host(rig, false), card(rig, true);
     Table table({{"between hosts", host.by_descriptor(), true, 1600},
                  {"to NIC space", card.by_descriptor(), true, 1150},
-                 {"on-chip port", card.by_load(), false, 580}});
+                 {"on-chip port", card.by_load(), false, 499}});
     add_terms(table);
     for (size_t i = 0; i < table.columns.size(); i++) {
         const Column &column = table.columns[i];
@@ -223,9 +223,6 @@ BENCH_SECTION(fetch)
                format("%" PRIu64 " ns on the simulator's own board",
                       column.trace.end_to_end * sim::NANOSECONDS_PER_CYCLE));
     }
-    // The first pass already holds the cycle in which this card gives out a PSN.
-    report("sum, on-chip port, without the PSN term",
-           static_cast<double>(table.sums.back() - PSN_SERIALISATION), 0, "ns", {{499, true}});
 }
 
 } // namespace strata::tb

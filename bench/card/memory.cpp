@@ -111,7 +111,7 @@ void measure_copy(const char *what, bool from_card, bool to_card)
 {
     Path path(from_card, to_card, true);
     double gigabits = path.gigabits(false);
-    report(what, gigabits, 1, "Gb/s", std::nullopt,
+    report(what, gigabits, 1, "Gb/s", {{95, false}},
            format("%" PRIu64 " frames overflow", path.near.counter(STRATA_NIC_COUNTER_OVERFLOWS)));
 }
 

@@ -103,6 +103,16 @@ CARD_TEST(lets_a_short_put_pass_a_long_one)
     EXPECT(passed - began < (rig.world.now() - began) / 2);
 }
 
+// Its gets wait about a round trip for the channel's credits.
+CARD_TEST(parks_no_queue_that_is_in_nobodys_way)
+{
+    Pair pair(rig, {});
+    for (int i = 0; i < 400; i++)
+        pair.queue->write(pair.get(i * 8, i * 8, 8));
+    pair.queue->finish();
+    EXPECT_EQ(pair.near.counter(STRATA_NIC_COUNTER_PARKINGS), 0);
+}
+
 CARD_TEST(outlives_a_dead_channel)
 {
     outlive_dead_channels(rig, 1);
