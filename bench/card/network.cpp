@@ -93,6 +93,7 @@ BENCH_SECTION(congestion)
     std::puts(
         "Seven senders to one link, with a buffer of 1 MiB (simulated; the switch is modelled)");
     measure_incast("puts, no congestion control", 0, Incast::LOSSY);
+    measure_incast("puts, ECN", STRATA_NIC_NETWORK_ECN, Incast::LOSSY);
     measure_incast("puts, ECN and pauses", ECN_AND_PAUSES, Incast::LOSSLESS);
     measure_incast("gets, ECN", STRATA_NIC_NETWORK_ECN, Incast::LOSSY, true);
 }
