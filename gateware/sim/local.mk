@@ -58,11 +58,13 @@ gateware/sim/coverage/verilated.stamp: $(rtl_lists) $(sim_rtl) $(srcdir)/gatewar
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && rm -f $(@D)/Vnic* && \
 		$(verilate) --coverage-line $(sim_rtl) && touch $@
 
+# Its tables are short, since clearing the full ones would take most of each test's time.
 gateware/sim/mutants/verilated.stamp: $(rtl_lists) $(sim_rtl) $(srcdir)/gateware/sim/model.mk \
-		$(srcdir)/gateware/tb/card/mutants.py
+		$(srcdir)/gateware/tb/card/mutants.py $(srcdir)/gateware/tb/card/ordering_rules.toml
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && rm -f $(@D)/Vnic* && \
 		python3 $(srcdir)/gateware/tb/card/mutants.py $(@D)/card.sv $(sim_rtl) && \
-		$(verilate) --trace --trace-depth 1 $(@D)/card.sv && touch $@
+		$(verilate) --trace --trace-depth 1 -DNIC_QUEUES=256 -DNIC_CHANNELS=256 \
+		-DNIC_REGIONS=256 $(@D)/card.sv && touch $@
 
 gateware/sim/model/libnic.a: gateware/sim/model/verilated.stamp
 gateware/sim/coverage/libnic.a: gateware/sim/coverage/verilated.stamp

@@ -1,7 +1,8 @@
 # The whole-card tests, and the rig that they share with the card's benchmark. They are built
 # only when asked for by name.
 
-EXTRA_DIST += gateware/tb/.clang-tidy gateware/tb/card/mutants.py tests/mutants
+EXTRA_DIST += gateware/tb/.clang-tidy gateware/tb/card/mutants.py \
+	gateware/tb/card/ordering_rules.toml tests/mutants
 
 if HAVE_VERILATOR
 EXTRA_LTLIBRARIES += gateware/tb/card/librig.la

@@ -294,6 +294,41 @@ CARD_TEST(collectives_say_whom_they_wait_for)
     }
 }
 
+// The first message that a member needs is held back, so the sender of its second runs ahead.
+CARD_TEST(collectives_keep_rounds_apart)
+{
+    Mesh mesh(rig, add_hosts(rig, 3, {}));
+    std::vector<Group> groups = mesh.form(0, 3);
+    strata_fpga_plan plan = strata_fpga_plan_group(3, 0);
+    Group &behind = groups[0], &slow = groups[plan.steps[2].member],
+          &ahead = groups[plan.steps[3].member];
+    rig.on_packet = [&](const Packet &packet) {
+        return packet.from.ip != slow.host.address.ip || packet.to.ip != behind.host.address.ip;
+    };
+    auto sum_at = [&](const Group &group) {
+        await(rig, group);
+        return group.result().element0;
+    };
+    for (Group &group : groups)
+        group.start(STRATA_NIC_REDUCE_SUM, {1});
+    EXPECT_EQ(sum_at(ahead), 3);
+    ahead.start(STRATA_NIC_REDUCE_SUM, {10});
+    rig.settle();
+    EXPECT(!behind.is_done());
+    rig.on_packet = nullptr;
+    for (Group *group : {&slow, &behind}) {
+        EXPECT_EQ(sum_at(*group), 3);
+        group->start(STRATA_NIC_REDUCE_SUM, {10});
+    }
+    for (Group &group : groups)
+        EXPECT_EQ(sum_at(group), 30);
+
+    // The first round's messages are still in the places that the third uses.
+    behind.start(STRATA_NIC_REDUCE_SUM, {100});
+    rig.settle();
+    EXPECT(!behind.is_done());
+}
+
 CARD_TEST(collectives_tell_every_member_of_a_mismatch)
 {
     Mesh mesh(rig, add_hosts(rig, 3, {}));
@@ -380,6 +415,24 @@ CARD_TEST(collectives_write_nothing_once_a_group_is_closed)
         group.queue.status_access.taken_back = true;
         rig.settle();
     }
+}
+
+// The result waits behind a slow write to card memory, and no drain waits for an application.
+CARD_TEST(collectives_close_a_group_after_its_last_result)
+{
+    Host &host = rig.add_host({});
+    RegionOptions on_card;
+    on_card.on_card = true;
+    Region &region = host.add_region(on_card);
+    Group group(host, 3, host.add_queue());
+    host.card.memory.options.delay = 3000;
+    host.card.bus.store_memory(region.bus_address(0) - ON_CARD, region.model(0), 1);
+    group.start();
+    rig.pause(200);
+    EXPECT_EQ(host.counter(STRATA_NIC_COUNTER_APPLICATION_EVENTS), 1);
+    EXPECT(!group.is_done());
+    group.close();
+    EXPECT(group.is_done());
 }
 
 CARD_TEST(collectives_outlive_a_dead_peer_of_another_group)

@@ -212,7 +212,11 @@ CARD_TEST(memory_that_stays_busy_holds_nothing_up)
     Region &region = pair.near.add_region(PAGED.options());
     pair.near.card.memory.options.delay = SLOW / 10;
     uint64_t at = first_line(region);
-    auto store_again = [&] { pair.near.card.bus.store_memory(bar_offset(region, at), "x", 1); };
+    unsigned stores = 0;
+    auto store_again = [&] {
+        EXPECT(++stores < 60);
+        pair.near.card.bus.store_memory(bar_offset(region, at), "x", 1);
+    };
     region.store(at, "x", 1);
     region.pages_access.after_write = store_again;
     store_again();

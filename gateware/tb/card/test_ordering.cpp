@@ -1,5 +1,5 @@
 // Graded ordering. Each test loses one channel's packets for a while, and sees what passes them.
-// mutants.py names, for each rule, the test that fails without it.
+// ordering_rules.toml names, for each rule, the test that fails without it.
 #include <cstring>
 
 #include "gateware/tb/card/pair.h"
@@ -13,6 +13,8 @@ constexpr unsigned STRICT = STRATA_NIC_ORDER_STRICT, RELAXED = STRATA_NIC_ORDER_
                    UNORDERED = STRATA_NIC_ORDER_UNORDERED, FENCE = STRATA_NIC_ORDER_FENCE;
 constexpr sim::Cycle TICK = 1000, A_WHILE = 5000;
 constexpr uint64_t FIRST = 0, SECOND = 20'000, THIRD = 40'000;
+constexpr ChannelOptions PACKING{OUR_DOMAIN,
+                                 STRATA_NIC_CHANNEL_VENDOR_OPCODES | STRATA_NIC_CHANNEL_PACKS};
 
 Descriptor on(const Connection &link, Descriptor descriptor)
 {
@@ -22,8 +24,8 @@ Descriptor on(const Connection &link, Descriptor descriptor)
 
 // A queue and twin channels, of which `slow` loses every request until it is released.
 struct Paths : Pair {
-    Paths(Rig &owner, uint8_t flags)
-        : Pair(owner), twins(rig.connect_twins(near, far)), slow(twins[0]), fast(twins[1])
+    Paths(Rig &owner, uint8_t flags, const ChannelOptions &options = {})
+        : Pair(owner), twins(rig.connect_twins(near, far, options)), slow(twins[0]), fast(twins[1])
     {
         queue = &near.add_queue({10, OUR_DOMAIN, flags});
         near.write(STRATA_NIC_REG_TICK_CYCLES, TICK);
@@ -196,6 +198,17 @@ CARD_TEST(order_initiator_spans_nodes)
     paths.release();
 }
 
+CARD_TEST(order_waiting_holds_up_its_own_queue)
+{
+    Paths paths(rig, ROI);
+    paths.queue->write(on(paths.slow, paths.put_word(FIRST)));
+    paths.queue->write(on(paths.fast, paths.put_word(SECOND)));
+    paths.queue->write(on(paths.fast, paths.put_word(THIRD)).tagged(UNORDERED));
+    paths.run_a_while();
+    EXPECT(!paths.has_landed(THIRD));
+    paths.release();
+}
+
 CARD_TEST(order_waiting_holds_up_no_other_queue)
 {
     Paths paths(rig, ROI);
@@ -205,8 +218,35 @@ CARD_TEST(order_waiting_holds_up_no_other_queue)
     Queue &other = paths.near.add_queue({8, OUR_DOMAIN, ROI});
     for (uint64_t offset : {THIRD, THIRD + 8})
         other.write(on(paths.fast, paths.put_word(offset)));
-    other.finish();
+    other.ring();
+    rig.pause(A_WHILE);
+    EXPECT_EQ(other.status().completed, 2);
     paths.release();
+}
+
+// In each round, one frame could hold two neighbouring puts if it were not for their tags.
+CARD_TEST(order_survives_packing)
+{
+    Paths paths(rig, ROI, PACKING);
+    auto last_waits = [&](const Descriptor &first, const Descriptor &second, unsigned tags) {
+        paths.is_held = true;
+        paths.queue->write(first);
+        paths.queue->write(second);
+        paths.queue->write(on(paths.fast, paths.put_word(THIRD)).tagged(tags));
+        paths.run_a_while();
+        bool waited = !paths.has_landed(THIRD);
+        paths.release();
+        return waited;
+    };
+    auto put_on = [&](const Connection &link, uint64_t to, unsigned tags) {
+        return on(link, paths.put_word(to)).tagged(tags);
+    };
+    EXPECT(last_waits(put_on(paths.slow, FIRST, RELAXED), put_on(paths.fast, SECOND, RELAXED),
+                      STRICT));
+    EXPECT(last_waits(on(paths.slow, paths.get(0, FIRST, 8)), put_on(paths.fast, SECOND, RELAXED),
+                      RELAXED | FENCE));
+    EXPECT(last_waits(put_on(paths.slow, FIRST, UNORDERED), put_on(paths.slow, SECOND, RELAXED),
+                      STRICT));
 }
 
 CARD_TEST(order_marks_go_only_when_the_twin_is_busy)
@@ -327,6 +367,16 @@ CARD_TEST(order_completions_as_they_were_issued)
     paths.run_a_while();
     EXPECT_EQ(paths.queue->status().completed, AHEAD);
     EXPECT(paths.sent_fast >= AHEAD + STRATA_NIC_ISSUE_ORDER_WINDOW - 1);
+    paths.release();
+}
+
+CARD_TEST(order_completions_as_issued_count_small_puts)
+{
+    Paths paths(rig, ROL | STRATA_NIC_QUEUE_ISSUE_ORDER, PACKING);
+    for (unsigned i = 0; i < 6; i++)
+        paths.queue->write(on(i == 4 ? paths.slow : paths.fast, paths.put_word(8 * i)));
+    paths.run_a_while();
+    EXPECT_EQ(paths.queue->status().completed, 4);
     paths.release();
 }
 

@@ -1,4 +1,6 @@
-// Order between host memory and card memory, which are separate paths at the target.
+// Order between host memory, card memory and the application, which are separate paths at the
+// target.
+#include "gateware/tb/card/group.h"
 #include "gateware/tb/card/pair.h"
 
 namespace strata::tb
@@ -32,6 +34,20 @@ void signal_across(Pair &pair, Region &data, Region &flag)
     EXPECT(pair.far.counter(STRATA_NIC_COUNTER_PATH_CHANGES) >= 8);
 }
 
+// A flush goes to the memory that was written last. The first put draws one at once, so the last
+// two share the next.
+void complete_after_the_host(Pair &pair, const Descriptor &last)
+{
+    pair.far.card.bus.options.linger = SLOW;
+    for (unsigned round = 0; round < 4; round++) {
+        for (unsigned i = 0; i < 4; i++)
+            pair.queue->write(pair.put_word(8 * i));
+        pair.queue->write(last);
+        pair.queue->finish();
+        pair.rig.check_memory();
+    }
+}
+
 } // namespace
 
 CARD_TEST(order_card_memory_follows_host_memory)
@@ -48,19 +64,20 @@ CARD_TEST(order_host_memory_follows_card_memory)
     signal_across(pair, add_card_region(pair.far), pair.remote);
 }
 
-// The flush goes to the memory that was written last.
 CARD_TEST(order_completion_covers_both_memories)
 {
     Pair pair(rig, {});
-    pair.far.card.bus.options.linger = SLOW;
     Region &on_card = add_card_region(pair.far);
-    for (unsigned i = 0; i < 8; i++) {
-        pair.queue->write(pair.put_word(0));
-        on_card.expect_copy(0, pair.local.model(i), 8);
-        pair.queue->write(put(pair.link.near, on_card.at(0), pair.local.at(i), 8));
-        pair.queue->finish();
-        rig.check_memory();
-    }
+    const uint64_t word = rig.random.next();
+    on_card.expect_copy(0, &word, sizeof word);
+    complete_after_the_host(pair, put_inline(pair.link.near, on_card.at(0), &word, sizeof word));
+}
+
+CARD_TEST(order_completion_covers_the_host_and_the_application)
+{
+    Pair pair(rig, {});
+    uint32_t key = add_application_region(pair.far, 0, STRATA_NIC_LINE_BYTES, ALL_RIGHTS);
+    complete_after_the_host(pair, put_inline(pair.link.near, {key, 0}, "x", 1));
 }
 
 } // namespace strata::tb

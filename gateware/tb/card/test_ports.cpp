@@ -170,6 +170,26 @@ CARD_TEST(ports_try_home_again_after_a_while)
     prove_on(pair, channel, 1);
 }
 
+// Frames that waited at a paused port leave long after their channel has gone on by the other.
+CARD_TEST(ports_execute_nothing_that_a_move_left_behind)
+{
+    Pair pair(rig, {});
+    pair.near.write(STRATA_NIC_REG_NETWORK, PAUSES);
+    pair.near.write(STRATA_NIC_REG_TICK_CYCLES, SHORT_TICK);
+    pair.link = rig.connect(pair.near, pair.far, {OUR_DOMAIN, PREFERS_PORT[0]});
+    rig.world.network().send_pause(pair.near.card.port, 0, UINT16_MAX);
+    pair.remote.expect_atomic(8, 8, STRATA_NIC_ATOMIC_ADD, 1);
+    pair.queue->write(pair.put_word(0));
+    pair.queue->write(atomic(pair.link.near, pair.remote.at(8), 8, STRATA_NIC_ATOMIC_ADD, 1));
+    pair.queue->finish();
+    pair.queue->write(pair.put_word(0));
+    pair.queue->finish();
+    EXPECT_EQ(pair.far.counter(STRATA_NIC_COUNTER_DUPLICATES), 0);
+    rig.world.network().send_pause(pair.near.card.port, 0, 0);
+    rig.settle();
+    EXPECT_EQ(pair.far.counter(STRATA_NIC_COUNTER_DUPLICATES), 2);
+}
+
 CARD_TEST(ports_give_up_one_that_stays_paused)
 {
     Pair pair(rig, {});

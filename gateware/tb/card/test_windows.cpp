@@ -9,19 +9,33 @@ namespace
 
 constexpr unsigned CREDITS = STRATA_NIC_WINDOW_CREDITS;
 constexpr uint64_t MEBIBYTE = STRATA_NIC_WINDOW_PANE_BYTES;
+constexpr sim::Cycle ROUND_TRIPS = 1000;
 
-// Drops all that goes to the host, and fills the channel to it with another queue's puts.
-Queue &jam(Pair &pair, Host &dead, Region &region, uint16_t channel)
-{
-    pair.near.write(STRATA_NIC_REG_GIVE_UP_TICKS, 0);
-    pair.rig.on_packet = [&dead](const Packet &packet) { return packet.to.ip != dead.address.ip; };
-    Queue &queue = pair.near.add_queue({12});
-    for (int i = 0; i < 200; i++)
-        queue.write(put_inline(channel, region.at(0), region.model(0), 8));
-    queue.ring();
-    pair.rig.settle();
-    return queue;
-}
+// A third host gets no packet until the release, and another queue's puts fill the channel to it.
+struct Jam : Pair {
+    explicit Jam(Rig &owner)
+        : Pair(owner, {}), dead(rig.add_host({})), region(dead.add_region()),
+          channel(rig.connect(near, dead).near), ahead(near.add_queue({12}))
+    {
+        near.write(STRATA_NIC_REG_GIVE_UP_TICKS, 0);
+        rig.on_packet = [ip = dead.address.ip](const Packet &packet) { return packet.to.ip != ip; };
+        for (int i = 0; i < 200; i++)
+            ahead.write(put_inline(channel, region.at(0), region.model(0), 8));
+        ahead.ring();
+        rig.settle();
+    }
+
+    void release()
+    {
+        rig.on_packet = nullptr;
+        ahead.finish();
+    }
+
+    Host &dead;
+    Region &region;
+    const uint16_t channel;
+    Queue &ahead;
+};
 
 // Several windows store to a few words of several regions, and keep aiming their panes elsewhere.
 void scatter(Rig &rig, unsigned stores)
@@ -81,6 +95,42 @@ CARD_TEST(window_stores_any_part_of_a_word)
 CARD_TEST(window_stores_keep_their_order)
 {
     scatter(rig, 1500);
+}
+
+// The stores come faster than they leave, so each aim arrives while earlier ones wait.
+CARD_TEST(window_aim_affects_only_later_stores)
+{
+    Pair pair(rig, {});
+    Region &region = pair.far.add_region({3 * MEBIBYTE, 0, 21});
+    Window window(rig, pair.near, 4, *pair.queue);
+    for (uint64_t i = 0; i < 20; i++) {
+        uint64_t offset = i % 3 * MEBIBYTE + 8 * i;
+        window.aim(0, pair.link.near, region.at(offset));
+        window.scribble(0, region, offset);
+    }
+    window.finish();
+}
+
+// Neither a store to another peer nor the report of a break passes, but another window's store
+// does.
+CARD_TEST(window_keeps_its_order_behind_a_full_channel)
+{
+    Jam jam(rig);
+    Window window(rig, jam.near, 10, jam.near.add_queue()), other(rig, jam.near, 11, *jam.queue);
+    window.aim(0, jam.channel, jam.region.at(0));
+    window.aim(1, jam.link.near, jam.remote.at(0));
+    other.aim(0, jam.link.near, jam.remote.at(0));
+    window.scribble(0, jam.region, 8);
+    window.scribble(1, jam.remote, 0);
+    jam.near.card.bus.window_store_lanes(window.in_bar(0, 0), 0, 0x05);
+    rig.pause(ROUND_TRIPS / 10);
+    other.scribble(0, jam.remote, 8);
+    rig.pause(ROUND_TRIPS);
+    EXPECT_EQ(other.outstanding(), 0);
+    EXPECT_EQ(jam.far.counter(STRATA_NIC_COUNTER_WRITES_SERVED), 1);
+    EXPECT_EQ(window.queue.status().error, STRATA_NIC_ERROR_NONE);
+    jam.release();
+    EXPECT_EQ(window.queue.wait_for_error(), STRATA_NIC_ERROR_MALFORMED);
 }
 
 CARD_TEST(window_stores_survive_a_bad_switch)
@@ -169,36 +219,31 @@ CARD_TEST(window_breaks_at_a_store_that_makes_no_sense)
 CARD_TEST(window_that_ignores_its_credits_hurts_nobody)
 {
     constexpr unsigned FLOOD = 1000;
-    Pair pair(rig, {});
-    Host &dead = rig.add_host({});
-    Region &region = dead.add_region();
-    uint16_t channel = rig.connect(pair.near, dead).near;
-    Window greedy(rig, pair.near, 10, pair.near.add_queue());
-    Window modest(rig, pair.near, 11, pair.near.add_queue());
-    Queue &ahead = jam(pair, dead, region, channel);
+    Jam jam(rig);
+    Window greedy(rig, jam.near, 10, jam.near.add_queue());
+    Window modest(rig, jam.near, 11, jam.near.add_queue());
 
-    greedy.aim(0, channel, region.at(0));
+    greedy.aim(0, jam.channel, jam.region.at(0));
     sim::Cycle began = rig.world.now();
     for (uint64_t i = 1; i <= FLOOD; i++) {
-        if (i <= CREDITS) region.expect_copy(8 * i, &i, sizeof i);
+        if (i <= CREDITS) jam.region.expect_copy(8 * i, &i, sizeof i);
         greedy.store_regardless(0, 8 * i, &i, sizeof i);
     }
-    rig.wait("the bus", [&] { return !pair.near.card.bus.accesses_waiting(); });
-    EXPECT(rig.world.now() - began < FLOOD + pair.near.card.bus.options.mmio_delay + 10);
-    EXPECT_EQ(pair.near.counter(STRATA_NIC_COUNTER_WINDOW_DROPS), FLOOD - CREDITS);
+    rig.wait("the bus", [&] { return !jam.near.card.bus.accesses_waiting(); });
+    EXPECT(rig.world.now() - began < FLOOD + jam.near.card.bus.options.mmio_delay + 10);
+    EXPECT_EQ(jam.near.counter(STRATA_NIC_COUNTER_WINDOW_DROPS), FLOOD - CREDITS);
 
-    modest.aim(0, pair.link.near, pair.remote.at(0));
+    modest.aim(0, jam.link.near, jam.remote.at(0));
     began = rig.world.now();
     for (unsigned i = 0; i < 500; i++)
-        modest.scribble(0, pair.remote, 8 * i);
+        modest.scribble(0, jam.remote, 8 * i);
     modest.finish();
     EXPECT(rig.world.now() - began < 500 * 10);
-    pair.queue->post(pair.put_word(8000));
-    pair.queue->finish();
+    jam.queue->post(jam.put_word(8000));
+    jam.queue->finish();
     EXPECT_EQ(greedy.queue.status().stored, 0);
 
-    rig.on_packet = nullptr;
-    ahead.finish();
+    jam.release();
     EXPECT_EQ(greedy.queue.wait_for_error(), STRATA_NIC_ERROR_MALFORMED);
     rig.settle();
     EXPECT_EQ(greedy.queue.status().stored, CREDITS + 1);
@@ -225,28 +270,24 @@ CARD_TEST(window_counts_its_stores_to_a_dead_peer_as_failed)
 // The old stores name a channel and a key that are good for the next owner too.
 CARD_TEST(window_forgets_its_stores_when_it_is_set)
 {
-    Pair pair(rig, {});
-    Host &dead = rig.add_host({});
-    Region &region = dead.add_region();
-    uint16_t channel = rig.connect(pair.near, dead).near;
-    Queue &ahead = jam(pair, dead, region, channel);
-    Queue &counter = pair.near.add_queue();
+    Jam jam(rig);
+    Queue &counter = jam.near.add_queue();
     for (unsigned delay = 0; delay < 45; delay++) {
-        Window old(rig, pair.near, 30, *pair.queue);
-        old.aim(0, channel, region.at(0));
+        Window old(rig, jam.near, 30, *jam.queue);
+        old.aim(0, jam.channel, jam.region.at(0));
         for (uint64_t i = 1; i <= 5; i++)
             old.store(0, 8 * i, &i, sizeof i);
         rig.pause(delay);
-        Window next(rig, pair.near, 30, counter);
-        next.aim(0, pair.link.near, pair.remote.at(0));
-        next.scribble(0, pair.remote, 8 * delay);
-        next.finish();
+        Window next(rig, jam.near, 30, counter);
+        next.aim(0, jam.link.near, jam.remote.at(0));
+        next.scribble(0, jam.remote, 8 * delay);
+        rig.pause(ROUND_TRIPS);
+        EXPECT_EQ(next.outstanding(), 0);
     }
-    rig.on_packet = nullptr;
-    ahead.finish();
+    jam.release();
     rig.settle();
     EXPECT_EQ(counter.status().stored, 45);
-    EXPECT_EQ(pair.queue->status().stored, 0);
+    EXPECT_EQ(jam.queue->status().stored, 0);
 }
 
 CARD_TEST(window_is_undisturbed_by_the_setting_of_others)
