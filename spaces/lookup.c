@@ -12,21 +12,25 @@ static uint64_t used_runs[STRATA_GRANULES / ENTRIES_PER_BIT / 64];
 
 static void fill(const struct strata_extent *extent, uintptr_t entry)
 {
-    uintptr_t first = (uintptr_t)extent->base >> STRATA_GRANULE_BITS;
-    uintptr_t last = ((uintptr_t)extent->base + extent->size - 1) >> STRATA_GRANULE_BITS;
-    for (uintptr_t granule = first; granule <= last; granule++) {
-        size_t index = granule % STRATA_GRANULES, run = index / ENTRIES_PER_BIT;
+    uintptr_t end = (uintptr_t)extent->base + extent->size;
+    for (uintptr_t start = strata_align_down((uintptr_t)extent->base, STRATA_GRANULE); start < end;
+         start += STRATA_GRANULE) {
+        size_t index = strata_granule_of((void *)start), run = index / ENTRIES_PER_BIT;
+        uint32_t covered = entry ? (uint32_t)strata_min(end - start, STRATA_GRANULE) : 0;
         strata_lookup_table.entries[index] = entry;
+        __atomic_store_n(&strata_lookup_table.ends[index], covered, __ATOMIC_RELAXED);
         __atomic_or_fetch(&used_runs[run / 64], UINT64_C(1) << (run % 64), __ATOMIC_RELAXED);
     }
 }
 
 void strata_lookup_clear(void)
 {
-    for (size_t run = 0; run < STRATA_GRANULES / ENTRIES_PER_BIT; run++)
-        if (used_runs[run / 64] >> (run % 64) & 1)
-            memset(&strata_lookup_table.entries[run * ENTRIES_PER_BIT], 0,
-                   ENTRIES_PER_BIT * sizeof(uintptr_t));
+    for (size_t run = 0; run < STRATA_GRANULES / ENTRIES_PER_BIT; run++) {
+        if (!(used_runs[run / 64] >> (run % 64) & 1)) continue;
+        size_t first = run * ENTRIES_PER_BIT;
+        memset(&strata_lookup_table.entries[first], 0, ENTRIES_PER_BIT * sizeof(uintptr_t));
+        memset(&strata_lookup_table.ends[first], 0, ENTRIES_PER_BIT * sizeof(uint32_t));
+    }
 }
 
 void strata_lookup_add(struct strata_extent *extent)

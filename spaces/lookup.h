@@ -20,15 +20,28 @@ struct strata_extent {
 struct strata_lookup_table {
     size_t nothing[8];
     uintptr_t entries[STRATA_GRANULES];
+    uint32_t ends[STRATA_GRANULES]; /* where in the granule its extent stops */
 };
 extern struct strata_lookup_table strata_lookup_table STRATA_HIDDEN;
+
+STRATA_INLINE size_t strata_granule_of(const void *address)
+{
+    return ((uintptr_t)address >> STRATA_GRANULE_BITS) % STRATA_GRANULES;
+}
+
+/* Private memory may lie in the rest of a space's last granule, and another thread may be freeing
+ * that space's record. So an address that need not be symmetric takes this test first. */
+STRATA_INLINE bool strata_lookup_is_beyond(const void *address)
+{
+    return (uintptr_t)address % STRATA_GRANULE >=
+           __atomic_load_n(&strata_lookup_table.ends[strata_granule_of(address)], __ATOMIC_RELAXED);
+}
 
 /* The only extent that may hold the address. The caller checks the bounds. */
 STRATA_INLINE struct strata_extent *strata_lookup_candidate(const void *address)
 {
-    size_t granule = ((uintptr_t)address >> STRATA_GRANULE_BITS) % STRATA_GRANULES;
     return (struct strata_extent *)((uintptr_t)&strata_lookup_table +
-                                    strata_lookup_table.entries[granule]);
+                                    strata_lookup_table.entries[strata_granule_of(address)]);
 }
 
 STRATA_INLINE size_t strata_extent_offset(const struct strata_extent *extent, const void *address)
@@ -38,6 +51,7 @@ STRATA_INLINE size_t strata_extent_offset(const struct strata_extent *extent, co
 
 STRATA_INLINE struct strata_extent *strata_lookup(const void *address)
 {
+    if (strata_lookup_is_beyond(address)) return NULL;
     struct strata_extent *extent = strata_lookup_candidate(address);
     return strata_extent_offset(extent, address) < extent->size ? extent : NULL;
 }

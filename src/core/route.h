@@ -36,6 +36,7 @@ STRATA_INLINE bool strata_route_bytes(const void *address, size_t size, int pe, 
 STRATA_INLINE bool strata_route_local(const void *address, size_t size)
 {
     if (strata_unlikely(!address)) return false;
+    if (strata_lookup_is_beyond(address)) return true;
     const struct strata_region *region = strata_region_of(strata_lookup_candidate(address));
     size_t offset = strata_extent_offset(&region->extent, address);
     return offset >= region->extent.size ||

@@ -28,6 +28,20 @@ START_TEST(finds_each_extent_and_nothing_beside_it)
 }
 END_TEST
 
+/* Another thread may free the record while this one puts from private memory in the same GiB. */
+START_TEST(reads_no_record_for_an_address_past_its_extent)
+{
+    size_t size = STRATA_GRANULE + STRATA_MIB;
+    struct strata_extent extent = {strata_lookup_reserve(0, size), size};
+    char *beside = extent.base + size;
+    strata_lookup_add(&extent);
+    struct strata_extent live = extent;
+    extent = (struct strata_extent){NULL, SIZE_MAX};
+    ck_assert_ptr_null(strata_lookup(beside));
+    strata_lookup_remove(&live);
+}
+END_TEST
+
 START_TEST(refuses_more_than_the_address_space)
 {
     ck_assert_ptr_null(strata_lookup_reserve(0, SIZE_MAX));
@@ -38,5 +52,6 @@ END_TEST
 void add_lookup_tests(TCase *tests)
 {
     tcase_add_test(tests, finds_each_extent_and_nothing_beside_it);
+    tcase_add_test(tests, reads_no_record_for_an_address_past_its_extent);
     tcase_add_test(tests, refuses_more_than_the_address_space);
 }
