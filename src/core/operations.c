@@ -98,6 +98,7 @@ void strata_put_signal(struct strata_origin origin, shmem_ctx_t ctx, void *dest,
     char *mapped, *mapped_signal;
     if (strata_likely(is_signal_op(signal_op)) &&
         strata_route_bytes(dest, size, world_pe, &mapped) && strata_route_local(source, size) &&
+        strata_likely(!strata_region_of(strata_lookup_candidate(dest))->is_on_card) &&
         strata_route_word_now(ctx, signal_word, pe, true, &mapped_signal)) {
         strata_shm_copy(mapped, source, size);
         strata_shm_atomic(mapped_signal, atomic, false);

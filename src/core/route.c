@@ -159,8 +159,10 @@ void strata_route_put_signal(const struct strata_route *route, const void *sourc
     if (!by_network || !signal_route->place.region->window) {
         strata_route_put(route, source, size, completion);
         /* The signal takes another path, so the data arrives first. On one node the atomic's
-         * release is enough. All pair with the acquiring load of the wait routines. */
-        if (by_network) strata_job.network->quiet(route->channel);
+         * release is enough, except that the CPU's atomic could pass its posted stores to card
+         * memory. All pair with the acquiring load of the wait routines. */
+        bool may_pass = route->place.region->is_on_card && !signal_route->place.region->window;
+        if (by_network || may_pass) strata_job.network->quiet(route->channel);
         if (route->place.region->bypasses_network) __atomic_thread_fence(__ATOMIC_SEQ_CST);
         strata_route_atomic(signal_route, signal, NULL, completion);
         return;
