@@ -30,7 +30,7 @@ void strata_alltoall(struct shmem_team *team, void *dest, const void *source, pt
         return;
     }
 
-    strata_team_sync(team);
+    strata_meet_team(team, &operands);
     /* Each starts at itself, so that no member is everyone's first target. */
     for (int n = 0; n < team->group.size; n++) {
         int rank = (team->rank + n) % team->group.size;
@@ -43,6 +43,6 @@ void strata_alltoall(struct shmem_team *team, void *dest, const void *source, pt
         else
             strata_route_put_blocks(&route, block, &blocks);
     }
-    strata_settle(team);
+    strata_settle(team, &operands);
     strata_refresh_result(&operands, dest, span(elements, dest_stride, width));
 }

@@ -64,13 +64,13 @@ void strata_broadcast(struct shmem_team *team, void *dest, const void *source, s
     }
 
     int root_node = node_index_of(team, root);
-    strata_team_sync(team);
+    strata_meet_team(team, &operands);
     if (team->node_index == root_node) {
         if (receives) strata_pull(team, root, operands.source, dest, size);
     } else {
         if (strata_team_is_leader(team))
             pass_between_nodes(team, &operands, dest, size, root, root_node);
-        strata_tree_sync(team);
+        strata_meet_node(team, &operands);
         strata_copy_from_leader(team, operands.dest, dest, size);
     }
     strata_team_sync(team);

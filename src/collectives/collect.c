@@ -46,17 +46,18 @@ static void concatenate(struct shmem_team *team, void *dest, const void *source,
     }
 
     /* A member may still be using its last result until it gets here. */
-    strata_team_sync(team);
+    strata_meet_team(team, &operands);
     if (team->node_count == 1) {
         for (int n = 0; n < team->group.size; n++)
             push(team, (team->rank + n) % team->group.size, operands.dest, source, piece);
-        strata_team_sync(team);
+        strata_meet_team(team, &operands);
         return;
     }
     push(team, team->local_ranks[0], operands.dest, source, piece);
+    strata_await_card_stores(&operands);
     strata_tree_post(team, &piece, sizeof piece);
     if (strata_team_is_leader(team)) push_between_nodes(team, operands.dest, dest);
-    strata_settle(team);
+    strata_settle(team, &operands);
     strata_copy_from_leader(team, operands.dest, dest, total);
     strata_refresh_result(&operands, dest, total);
 }

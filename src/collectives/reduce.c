@@ -43,9 +43,9 @@ static void reduce_large(struct shmem_team *team, const struct strata_operands *
     bool is_one_node = team->node_count == 1;
     const struct round on_node = {team->local_ranks, team->local_count, team->local_index,
                                   is_one_node ? team->local_count : 1, false};
-    strata_tree_sync(team);
+    strata_meet_node(team, operands);
     reduce_share(team, &on_node, operands, size, width, combine);
-    strata_team_sync(team);
+    strata_meet_team(team, operands);
     if (is_one_node) return;
 
     const struct round leaders = {team->leader_ranks, team->node_count, team->node_index,
@@ -53,7 +53,7 @@ static void reduce_large(struct shmem_team *team, const struct strata_operands *
     if (strata_team_is_leader(team))
         reduce_share(team, &leaders, &(struct strata_operands){operands->dest, operands->dest},
                      size, width, combine);
-    strata_settle(team);
+    strata_settle(team, operands);
     strata_copy_from_leader(team, operands->dest, dest, size);
 }
 

@@ -51,9 +51,9 @@ void strata_scan(struct shmem_team *team, void *dest, const void *source, size_t
     size_t size = strata_product(count, width);
     const struct strata_operands operands = strata_operands(team, dest, size, source, size);
     if (!strata_share_is_needless(team, size)) {
-        strata_team_sync(team);
+        strata_meet_team(team, &operands);
         scan_share(team, &operands, size, width, combine, kind);
-        strata_settle(team);
+        strata_settle(team, &operands);
         strata_refresh_result(&operands, dest, size);
         return;
     }

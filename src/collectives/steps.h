@@ -75,10 +75,34 @@ static inline bool strata_team_is_few(const struct shmem_team *team)
     return team->group.size <= 1 << STRATA_TREE_RADIX_BITS;
 }
 
-/* A barrier by which this PE's puts have arrived. */
-static inline void strata_settle(struct shmem_team *team)
+/* The CPU's stores to card memory are posted, and a barrier in host memory could pass them. */
+STRATA_INLINE void strata_await_card_stores(const struct strata_operands *operands)
 {
-    if (team->node_count > 1) strata_ctx_complete(&strata_default_ctx);
+    const struct strata_region *source = operands->source.region;
+    if (strata_unlikely(operands->dest.region->is_on_card || (source && source->is_on_card)))
+        strata_ctx_await_network(&strata_default_ctx);
+}
+
+/* Barriers after which the team, or its members on this node, see what this PE has stored. */
+static inline void strata_meet_team(struct shmem_team *team, const struct strata_operands *operands)
+{
+    strata_await_card_stores(operands);
+    strata_team_sync(team);
+}
+
+static inline void strata_meet_node(struct shmem_team *team, const struct strata_operands *operands)
+{
+    strata_await_card_stores(operands);
+    strata_tree_sync(team);
+}
+
+/* A barrier by which this PE's puts have arrived too. */
+static inline void strata_settle(struct shmem_team *team, const struct strata_operands *operands)
+{
+    if (team->node_count > 1)
+        strata_ctx_complete(&strata_default_ctx);
+    else
+        strata_await_card_stores(operands);
     strata_team_sync(team);
 }
 

@@ -1,5 +1,7 @@
 /* The CPU's stores to card memory are posted, which neither the simulator nor QEMU shows. So a mock
  * card counts how often the driver waits for them. */
+#include "collectives/collectives.h"
+#include "collectives/kernels.h"
 #include "core/operations.h"
 #include "tests/unit/unit.h"
 #include "transports/fpga/card.h"
@@ -75,12 +77,20 @@ static void quiet_between_data_and_flag(struct strata_channel *channel)
     waits += *data == 7 && *flag == 0;
 }
 
-START_TEST(a_signal_by_the_cpu_waits_for_data_in_card_memory)
+static void start_job(void (*quiet)(struct strata_channel *channel))
 {
-    static const struct strata_transport network = {.quiet = quiet_between_data_and_flag};
+    static struct strata_transport network;
+    static struct fpga_stream stream;
+    network.quiet = quiet;
     strata_job = (struct strata_job){
         .state = STRATA_RUNNING, .pe_count = 1, .node_count = 1, .network = &network};
     strata_default_ctx.group.size = 1;
+    strata_default_ctx.channel = (struct strata_channel *)&stream;
+}
+
+START_TEST(a_signal_by_the_cpu_waits_for_data_in_card_memory)
+{
+    start_job(quiet_between_data_and_flag);
     for (int is_on_card = 0; is_on_card < 2; is_on_card++) {
         data = add_slice(is_on_card);
         flag = add_slice(false);
@@ -93,8 +103,56 @@ START_TEST(a_signal_by_the_cpu_waits_for_data_in_card_memory)
 }
 END_TEST
 
+static struct shmem_team team;
+static unsigned awaited_barriers; /* a bit for each */
+
+static void quiet_before_a_barrier(struct strata_channel *channel)
+{
+    (void)channel;
+    awaited_barriers |= 1U << team.tree_rounds;
+}
+
+/* The first barrier lets others read the source, and the second gives them their results. */
+static void expect_awaited(unsigned barriers)
+{
+    ck_assert_uint_eq(team.tree_rounds, 2);
+    ck_assert_uint_eq(awaited_barriers, barriers);
+    awaited_barriers = team.tree_rounds = team.local_blocks[0]->junctions[0].arrivals = 0;
+}
+
+START_TEST(collectives_wait_for_stores_to_operands_in_card_memory)
+{
+    enum { COUNT = 1024, WIDTH = sizeof(size_t), SIZE = COUNT * WIDTH };
+    static struct strata_team_block block, *blocks[] = {&block};
+    static int ranks[] = {0};
+    start_job(quiet_before_a_barrier);
+    team = (struct shmem_team){.group = {.size = 1},
+                               .local_count = 1,
+                               .local_ranks = ranks,
+                               .local_blocks = blocks,
+                               .node_count = 1,
+                               .leader_ranks = ranks};
+    for (int on_card = 0; on_card < 4; on_card++) {
+        void *dest = add_slice(on_card & 1), *source = add_slice(on_card & 2);
+        unsigned both = on_card ? 3 : 0;
+        strata_fcollect(&team, dest, source, SIZE);
+        expect_awaited(both);
+        strata_alltoall(&team, dest, source, 1, 1, COUNT, WIDTH);
+        expect_awaited(both);
+        strata_reduce(&team, dest, source, COUNT, WIDTH, strata_combine_size_sum);
+        expect_awaited(both);
+        strata_scan(&team, dest, source, COUNT, WIDTH, strata_combine_size_sum, STRATA_INCLUSIVE);
+        expect_awaited(both);
+        /* Each member stores its own result. */
+        strata_broadcast(&team, dest, source, SIZE, 0, STRATA_ROOT_RECEIVES);
+        expect_awaited(both & 1);
+    }
+}
+END_TEST
+
 void add_card_stores_tests(TCase *tests)
 {
     tcase_add_test(tests, fence_and_quiet_wait_for_stores_once_card_memory_is_mapped);
     tcase_add_test(tests, a_signal_by_the_cpu_waits_for_data_in_card_memory);
+    tcase_add_test(tests, collectives_wait_for_stores_to_operands_in_card_memory);
 }
