@@ -122,6 +122,14 @@ void strata_ledger_free(const void *address, struct strata_origin origin)
     pthread_mutex_unlock(&lock);
 }
 
+void strata_ledger_revive(const void *address)
+{
+    begin_change();
+    struct strata_entry *entry = entry_at(address);
+    if (entry) entry->freed = NULL;
+    pthread_mutex_unlock(&lock);
+}
+
 void strata_ledger_forget(struct strata_extent range)
 {
     begin_change();

@@ -29,6 +29,8 @@ void strata_ledger_walk(void (*visit)(const struct strata_entry *entry, void *st
 void strata_ledger_add(struct strata_extent block, struct strata_origin origin);
 /* Does nothing unless a live block starts at the address. */
 void strata_ledger_free(const void *address, struct strata_origin origin);
+/* Undoes that, for a block that was not given up after all. */
+void strata_ledger_revive(const void *address);
 void strata_ledger_forget(struct strata_extent range);
 void strata_ledger_clear(void);
 

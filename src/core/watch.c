@@ -81,7 +81,7 @@ void strata_watch_close(void)
  * has its address. */
 static void record_departures(const struct strata_call *call)
 {
-    if (call->kind == STRATA_CALL_FREE || (call->kind == STRATA_CALL_RESIZE && call->size == 0))
+    if (call->kind == STRATA_CALL_FREE || call->kind == STRATA_CALL_RESIZE)
         strata_ledger_free(call->source, call->origin);
     if (call->kind != STRATA_CALL_SPACE_DESTROY) return;
     const struct shmem_space *space = strata_space_of(call->origin.routine, call->space);
@@ -101,8 +101,8 @@ static void record_inheritance(const struct shmem_space *space, struct strata_or
 
 static void record_arrivals(const struct strata_call *call)
 {
+    if (strata_call_failed_to_resize(call)) strata_ledger_revive(call->source);
     if (!call->result) return;
-    if (call->kind == STRATA_CALL_RESIZE) strata_ledger_free(call->source, call->origin);
     if (call->kind == STRATA_CALL_RESIZE || call->kind == STRATA_CALL_ALLOCATE)
         strata_ledger_add((struct strata_extent){call->result, call->size}, call->origin);
     if (call->kind == STRATA_CALL_SPACE_CREATE || call->kind == STRATA_CALL_SPACE_ATTACH)

@@ -44,6 +44,12 @@ void strata_watch_conclude(void);
  * where the routine itself would be. */
 int strata_call_target(const struct strata_call *call);
 
+/* On leaving: whether a resize has left its block as it was. */
+static inline bool strata_call_failed_to_resize(const struct strata_call *call)
+{
+    return call->kind == STRATA_CALL_RESIZE && call->source && call->size != 0 && !call->result;
+}
+
 /* The team that a call is collective over. NULL for an active set, for an invalid handle, and for a
  * call that is not collective. Ask on entering: a team or space may be gone on leaving. */
 struct shmem_team *strata_call_members(const struct strata_call *call);

@@ -110,23 +110,27 @@ static void measure_skew(const struct strata_call *call, uint64_t ended_ns,
     counts->measuring_ns = strata_now_ns() - ended_ns;
 }
 
+/* What this thread's latest call to allocate, resize or free has given up. */
+static _Thread_local struct strata_site_range given_up;
+
 static void follow_memory(const struct strata_call *call)
 {
     const char *routine = call->origin.routine;
+    if (strata_call_failed_to_resize(call)) strata_sites_restore(given_up);
     if (!call->result) return;
     if (call->kind == STRATA_CALL_SPACE_CREATE)
         strata_sites_space_created(strata_space_of(routine, call->result), call->origin.caller);
     else if (call->kind == STRATA_CALL_SPACE_ATTACH)
         strata_sites_space_attached(call->members, strata_space_of(routine, call->result));
     else if (call->kind == STRATA_CALL_ALLOCATE || call->kind == STRATA_CALL_RESIZE)
-        strata_sites_allocated(call->result, call->size, call->source, call->origin.caller);
+        strata_sites_allocated(call->result, call->size, given_up, call->origin.caller);
 }
 
 /* Memory is forgotten before another thread can be given it. */
 void strata_profile_before(struct strata_call *call)
 {
-    if (call->kind == STRATA_CALL_FREE || (call->kind == STRATA_CALL_RESIZE && call->size == 0))
-        strata_sites_freed(call->source);
+    if (call->kind >= STRATA_CALL_ALLOCATE && call->kind <= STRATA_CALL_FREE)
+        given_up = strata_sites_freed(call->source);
     if (call->kind == STRATA_CALL_SPACE_DESTROY) {
         const struct shmem_space *space = strata_space_of(call->origin.routine, call->space);
         if (space && !space->is_partition) strata_sites_space_ends(space);

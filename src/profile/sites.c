@@ -205,25 +205,34 @@ static void add_block(struct strata_site_range block, bool is_new)
     raise_to(&entry->peak, live_bytes[block.site]);
 }
 
-void strata_sites_allocated(const void *block, size_t size, const void *old, const void *caller)
+void strata_sites_allocated(const void *block, size_t size, struct strata_site_range earlier,
+                            const void *caller)
 {
     struct strata_stack stack = strata_stack_from(caller);
     size_t used = bytes_used(strata_space_holding(block));
     pthread_mutex_lock(&lock);
     size_t space = space_of(block);
-    const struct strata_site_range *earlier = old ? find(&blocks, old) : NULL;
-    bool is_new = earlier == NULL;
-    size_t site = is_new ? enter_site(space, STRATA_SITE_BLOCKS, stack) : earlier->site;
-    if (!is_new) erase(&blocks, earlier->extent);
+    bool is_new = earlier.extent.size == 0;
+    size_t site = is_new ? enter_site(space, STRATA_SITE_BLOCKS, stack) : earlier.site;
     add_block((struct strata_site_range){{(char *)block, size}, site}, is_new);
     raise_to(&strata_book->spaces[space].peak, used);
     pthread_mutex_unlock(&lock);
 }
 
-void strata_sites_freed(const void *block)
+struct strata_site_range strata_sites_freed(const void *block)
 {
     pthread_mutex_lock(&lock);
-    erase(&blocks, (struct strata_extent){(char *)block, 1});
+    const struct strata_site_range *found = find(&blocks, block);
+    const struct strata_site_range range = found ? *found : (struct strata_site_range){0};
+    erase(&blocks, range.extent);
+    pthread_mutex_unlock(&lock);
+    return range;
+}
+
+void strata_sites_restore(struct strata_site_range block)
+{
+    pthread_mutex_lock(&lock);
+    if (block.extent.size != 0) add_block(block, false);
     pthread_mutex_unlock(&lock);
 }
 

@@ -14,18 +14,24 @@ void strata_sites_space_created(struct shmem_space *space, const void *caller);
 void strata_sites_space_attached(struct shmem_team *team, const struct shmem_space *space);
 void strata_sites_space_ends(const struct shmem_space *space);
 
-/* A resized block, whose earlier address was `old`, stays with the line that allocated it. */
-void strata_sites_allocated(const void *block, size_t size, const void *old, const void *caller);
-void strata_sites_freed(const void *block);
+struct strata_site_range {
+    struct strata_extent extent;
+    size_t site;
+};
+
+/* Returns what it forgets, which has no size if the block was not known. */
+struct strata_site_range strata_sites_freed(const void *block);
+
+/* A resized block is freed first, and stays with the line that allocated `earlier`. */
+void strata_sites_allocated(const void *block, size_t size, struct strata_site_range earlier,
+                            const void *caller);
+void strata_sites_restore(struct strata_site_range block);
 
 /* The addresses that a thread has used lately. Zero it to begin. */
 struct strata_site_cache {
     uint64_t generation;
     unsigned next;
-    struct strata_site_range {
-        struct strata_extent extent;
-        size_t site;
-    } ranges[16];
+    struct strata_site_range ranges[16];
 };
 
 size_t strata_site_of(const void *address, struct strata_site_cache *cache);

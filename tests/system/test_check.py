@@ -36,6 +36,11 @@ def test_the_examples_draw_no_complaint(example):
     assert succeeded(result).stderr == ""
 
 
+def test_threads_may_resize_blocks_in_one_space(program):
+    command = ["--check", "--bind-to", "none", program("resizing_threads.c")]
+    assert succeeded(oshrun(1, *command, env={"SHMEM_WARN_WHEN_FULL": "0"})).stderr == ""
+
+
 def assert_warns(program, file, case, *messages):
     result = succeeded(oshrun(4, "--check", build(program, file), case))
     lines = sorted(result.stderr.splitlines(), key=lambda line: line.split(":")[1])

@@ -17,6 +17,7 @@ from system.profiling import (
     profiled,
     read,
     site_mark,
+    total,
 )
 
 MILLISECOND = 10**6
@@ -38,6 +39,13 @@ def test_traffic_is_exact(known):
 def test_checking_adds_no_traffic(program, tmp_path):
     _, profile = profiled(tmp_path, 3, "--check", program("profile_traffic.c"))
     check_known_traffic(profile, [0] * 3)
+
+
+def test_a_resized_block_keeps_its_line_beside_other_threads(program, tmp_path):
+    _, profile = profiled(tmp_path, 1, "--bind-to", "none", program("resizing_threads.c", "-O0"))
+    (site,) = (row for row in profile["allocations"] if total(row, "put"))
+    assert (site["blocks"], total(site, "put")) == (240000, 480000)
+    assert site["peak"] <= 12 * 4096
 
 
 def test_another_launcher_needs_only_the_variable(program, tmp_path):
