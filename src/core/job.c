@@ -37,6 +37,8 @@ static bool has_departed;
 static bool peers_are_gone;
 static pid_t own_pid;
 static int exit_status; /* once the program is exiting */
+/* Threads that appear during start-up count as the library's, but these may have started some. */
+static bool started_among_threads;
 
 void strata_job_not_running(const char *routine)
 {
@@ -55,7 +57,7 @@ bool strata_job_has_one_thread(void)
 {
     /* In this order, a thread that the library starts meanwhile hides none of the program's. */
     int library_threads = __atomic_load_n(&strata_job.library_threads, __ATOMIC_RELAXED);
-    return strata_system_thread_count() <= 1 + library_threads;
+    return !started_among_threads && strata_system_thread_count() <= 1 + library_threads;
 }
 
 /* The child's errors and its exit are its own affair. */
@@ -131,6 +133,7 @@ static bool read_settings(struct strata_reason *why)
 static void bring_up(void)
 {
     int program_threads = strata_system_thread_count();
+    started_among_threads = program_threads > 1;
     strata_globals_prepare();
     strata_reporter_open();
     strata_wait_configure(false, NULL);

@@ -32,7 +32,7 @@ extern struct strata_job strata_job STRATA_HIDDEN;
 void strata_job_start(const char *routine, int thread_level, bool implicit_end);
 void strata_job_finish(const char *routine);
 
-/* Whether the calling thread is the program's only one. */
+/* Whether the calling thread is known to be the program's only one. */
 bool strata_job_has_one_thread(void);
 
 _Noreturn void strata_job_not_running(const char *routine) __attribute__((cold));

@@ -67,6 +67,10 @@ def test_a_wait_that_the_pes_own_thread_ends_is_no_deadlock(program):
     assert succeeded(oshrun(2, program("departure.c"), "finalize", "thread-sets")).stderr == ""
 
 
+def test_a_thread_that_starts_during_init_is_the_programs(program):
+    assert succeeded(oshrun(2, program("thread_during_init.c"))).stderr == ""
+
+
 def test_finalizing_from_an_exit_handler_keeps_the_status(program):
     assert oshrun(2, program("departure.c"), "plain-atexit-3", "barrier").returncode == 3
 
