@@ -32,7 +32,7 @@ static int world_pe(const struct shmem_team *team, int rank)
 
 API(int, shmem_team_translate_pe, (shmem_team_t src_team, int src_pe, shmem_team_t dest_team))
 {
-    WATCH(STRATA_CALL_QUERY, .team = src_team);
+    WATCH(STRATA_CALL_QUERY, .team = src_team, .second_team = dest_team);
     int pe = world_pe(strata_team_of(ROUTINE, src_team), src_pe);
     const struct shmem_team *dest = strata_team_of(ROUTINE, dest_team);
     return pe >= 0 && dest ? strata_group_rank(&dest->group, pe) : -1;

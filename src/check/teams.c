@@ -20,16 +20,24 @@ uint64_t strata_check_team_identity(const struct shmem_team *team)
     return records[strata_team_index(team)].identity;
 }
 
-void strata_check_team(const struct strata_call *call)
+/* NULL for a handle that names no created team. */
+static struct record *live_record(const struct strata_call *call, shmem_team_t team)
 {
-    int index = strata_team_index(call->team);
-    if (index < 0) return;
+    int index = strata_team_index(team);
+    if (index < 0) return NULL;
     struct record *record = &records[index];
     if (record->destroyed.routine)
         strata_fatal(call->origin.routine,
                      "the team from %s was destroyed by %s; destroy it after its last use",
                      STRATA_CALLED(record->made), STRATA_CALLED(record->destroyed));
-    if (call->kind != STRATA_CALL_TEAM_DESTROY) return;
+    return record;
+}
+
+void strata_check_team(const struct strata_call *call)
+{
+    struct record *record = live_record(call, call->team);
+    live_record(call, call->second_team);
+    if (!record || call->kind != STRATA_CALL_TEAM_DESTROY) return;
     strata_check_contexts_ending(call, call->team);
     record->destroyed = call->origin;
 }

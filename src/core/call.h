@@ -82,6 +82,7 @@ struct strata_call {
     struct strata_origin origin;
     shmem_ctx_t ctx;
     shmem_team_t team;
+    shmem_team_t second_team; /* of a translation */
     const struct strata_triplet *set;
     shmem_space_t space;
     int pe;

@@ -135,6 +135,7 @@ ONE_AT_A_TIME = "clear it first, and let only one thread of a PE use it at a tim
 
 HANDLES = {
     "destroyed_team": f"shmem_team_my_pe (@): the team from shmem_team_split_strided (@) was destroyed by shmem_team_destroy (@); {LAST_USE}",
+    "translation_to_destroyed_team": f"shmem_team_translate_pe (@): the team from shmem_team_split_strided (@) was destroyed by shmem_team_destroy (@); {LAST_USE}",
     "destroyed_context": f"shmem_ctx_long_p (@): {CONTEXT} was destroyed by shmem_ctx_destroy (@); {LAST_USE}",
     "context_of_destroyed_team": f"shmem_ctx_fence (@): the context from shmem_team_create_ctx (@) was destroyed by shmem_team_destroy (@); {LAST_USE}",
     "destroyed_space": f"shmem_space_malloc (@): the space was destroyed by shmem_space_destroy (@); {LAST_USE}",

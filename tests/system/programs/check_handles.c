@@ -16,6 +16,14 @@ CASE(destroyed_team)
     if (is_last && successor) shmem_team_my_pe(team);
 }
 
+CASE(translation_to_destroyed_team)
+{
+    shmem_team_t team;
+    shmem_team_split_strided(SHMEM_TEAM_WORLD, 0, 1, pes, NULL, 0, &team);
+    shmem_team_destroy(team);
+    if (is_last) shmem_team_translate_pe(SHMEM_TEAM_WORLD, 0, team);
+}
+
 CASE(destroyed_context)
 {
     shmem_ctx_t successor;
