@@ -62,6 +62,14 @@ def test_a_refusal_is_one_line_whatever_was_typed():
     assert result.stderr == "oshrun: --bind-to needs share, core or none, not 'core??[31m'\n"
 
 
+def test_a_program_that_cannot_run_is_named_in_one_line(tmp_path):
+    script = tmp_path / "two\nlines"
+    script.write_text("#!/no/interpreter\n")
+    script.chmod(0o755)
+    (line,) = oshrun(1, script).stderr.splitlines()
+    assert line.startswith(f"oshrun: cannot run '{tmp_path}/two?lines'")
+
+
 def test_arguments_after_the_program_are_its_own():
     words = ["-np", "--help", "", "two words", "$HOME", ":", "é"]
     assert succeeded(oshrun(1, "printf", "%s\n", *words)).stdout.splitlines() == words

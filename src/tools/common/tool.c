@@ -9,6 +9,12 @@
 #include <string.h>
 #include <unistd.h>
 
+void strata_mask_controls(char *text)
+{
+    for (; *text; text++)
+        if (iscntrl((unsigned char)*text)) *text = '?';
+}
+
 void strata_die(int status, const char *format, ...)
 {
     char message[2048];
@@ -16,9 +22,7 @@ void strata_die(int status, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    /* Quoted settings and arguments may hold line breaks or terminal escapes. */
-    for (char *letter = message; *letter; letter++)
-        if (iscntrl((unsigned char)*letter)) *letter = '?';
+    strata_mask_controls(message);
     fflush(stdout);
     fprintf(stderr, "%s: %s\n", strata_tool_name, message);
     /* Other threads may be running, so no exit handler may pull their state away. */

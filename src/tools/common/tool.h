@@ -18,6 +18,9 @@ enum {
 /* Each tool defines the name that opens its messages. */
 extern const char strata_tool_name[];
 
+/* For a message: the settings and arguments that it quotes may hold line breaks or escapes. */
+void strata_mask_controls(char *text);
+
 /* Prints one line, after any output so far. */
 _Noreturn void strata_die(int status, const char *format, ...) STRATA_PRINTF(2, 3);
 

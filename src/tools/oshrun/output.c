@@ -56,6 +56,7 @@ void strata_say(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    strata_mask_controls(message);
     dprintf(messages, "%s: %s\n", strata_tool_name, message);
 }
 
