@@ -193,6 +193,25 @@ CARD_TEST(memory_reads_follow_writes)
     pair.queue->finish();
 }
 
+// A flush would hold the atomic's read back too, but flushes rest after the first put's.
+CARD_TEST(memory_atomic_sees_a_put_that_no_flush_follows)
+{
+    Pair pair(rig, {});
+    pair.far.card.memory.options.delay = SLOW / 10;
+    Region &remote = pair.far.add_region(LINEAR.options());
+    for (unsigned puts = 1; puts <= 8; puts++) {
+        for (uint64_t left = puts; left > 0; left--) {
+            const uint64_t at = 8 * (left - 1), word = rig.random.next();
+            remote.expect_copy(at, &word, sizeof word);
+            pair.queue->write(put_inline(pair.link.near, remote.at(at), &word, sizeof word));
+        }
+        remote.expect_atomic(0, 8, STRATA_NIC_ATOMIC_ADD, 3);
+        pair.queue->write(atomic(pair.link.near, remote.at(0), 8, STRATA_NIC_ATOMIC_ADD, 3));
+        pair.queue->finish();
+        rig.check_memory();
+    }
+}
+
 CARD_TEST(memory_drain_waits_for_writes)
 {
     Pair pair(rig, {});
