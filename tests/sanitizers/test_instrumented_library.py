@@ -2,8 +2,8 @@
 
 import pytest
 
-from api.programs import PROFILE, PROGRAMS, SPELLINGS, THREADS
-from harness import BUILD, run, succeeded
+from api.programs import PROFILE, PROGRAMS, SPELLINGS, THREADS, Program
+from harness import BUILD, SOURCE, oshrun, run, succeeded
 
 ASAN = BUILD.parent / "asan"
 TSAN = BUILD.parent / "tsan"
@@ -42,6 +42,26 @@ def test_generic_spelling(api_program):
 @pytest.mark.parametrize("pes", [1, 2, 3])
 def test_data_races(pes):
     THREADS.check(pes, tree=TSAN, env=ENV)
+
+
+def test_data_races_with_the_thread_of_batching_sessions():
+    Program("batching").check(2, tree=TSAN, env=ENV)
+
+
+@pytest.mark.parametrize("watched", [False, True], ids=["plain", "watched"])
+@pytest.mark.parametrize(
+    ("tree", "sanitizer"), [(ASAN, "address"), (TSAN, "thread")], ids=["asan", "tsan"]
+)
+def test_threads_that_make_and_destroy_teams_and_spaces(
+    program, tree, sanitizer, watched, tmp_path
+):
+    first, *others = sorted((SOURCE / "tests/system/programs/soak").glob("*.c"))
+    soak = program(first, *others, f"-fsanitize={sanitizer}")
+    env = ENV | {"LD_LIBRARY_PATH": str(tree / ".libs"), "SHMEM_SYMMETRIC_SIZE": "2M"}
+    assert str(tree) in succeeded(run(["ldd", soak], env=env)).stdout
+    tools = ["--check", f"--profile={tmp_path}"] if watched else []
+    result = succeeded(oshrun(2, *tools, soak, 1, 0, 4, env=env))
+    assert result.stdout.count("had right answers") == 2
 
 
 @pytest.mark.parametrize("tree", [ASAN, TSAN], ids=["asan", "tsan"])
