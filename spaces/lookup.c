@@ -17,7 +17,9 @@ static void fill(const struct strata_extent *extent, uintptr_t entry)
          start += STRATA_GRANULE) {
         size_t index = strata_granule_of((void *)start), run = index / ENTRIES_PER_BIT;
         uint32_t covered = entry ? (uint32_t)strata_min(end - start, STRATA_GRANULE) : 0;
-        strata_lookup_table.entries[index] = entry;
+        /* Pairs with itself in the thread that last held the granule. Only munmap and mmap would
+         * order the two otherwise, which ThreadSanitizer does not see. */
+        __atomic_exchange_n(&strata_lookup_table.entries[index], entry, __ATOMIC_ACQ_REL);
         __atomic_store_n(&strata_lookup_table.ends[index], covered, __ATOMIC_RELAXED);
         __atomic_or_fetch(&used_runs[run / 64], UINT64_C(1) << (run % 64), __ATOMIC_RELAXED);
     }
