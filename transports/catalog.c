@@ -11,6 +11,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -105,10 +106,15 @@ static bool has_rdma_device(void)
     return has;
 }
 
+/* Present in a program that is built with ThreadSanitizer. */
+void __tsan_init(void) __attribute__((weak));
+
 static const struct strata_fabric *load(const struct entry *entry, struct strata_reason *why)
 {
     char path[PATH_MAX];
     locate_plug_in(entry, NULL, path);
+    /* UCX patches mmap and its kin as it loads, which crashes that sanitizer. */
+    if (__tsan_init) setenv("UCX_MEM_EVENTS", "no", 0);
     void *plug_in = dlopen(path, RTLD_NOW | RTLD_NODELETE);
     const struct strata_fabric *fabric =
         plug_in ? dlsym(plug_in, NAME_OF(STRATA_FABRIC_SYMBOL)) : NULL;

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import oshrun, run, succeeded
+from harness import TRANSPORTS, oshrun, run, succeeded
 
 USER = Path(__file__).parent / "programs/user.c"
 VALGRIND = ["valgrind", "--quiet", "--error-exitcode=9", "--leak-check=full"]
@@ -39,6 +39,14 @@ def check_reported(result, *phrases):
 @pytest.mark.parametrize("sanitizer", ["address", "thread", "undefined"])
 def test_a_sanitizer_passes_a_correct_program(program, sanitizer, pes):
     check_clean(oshrun(pes, sanitized(program, sanitizer)), pes)
+
+
+@pytest.mark.parametrize("transport", TRANSPORTS)
+@pytest.mark.parametrize("sanitizer", ["address", "thread"])
+def test_a_sanitized_program_runs_between_nodes(program, sanitizer, transport):
+    options = ["--transport", transport, "--virtual-nodes", 2]
+    env = {"TSAN_OPTIONS": "report_bugs=0"}
+    check_clean(oshrun(2, *options, sanitized(program, sanitizer), env=env), 2)
 
 
 @pytest.mark.parametrize(
