@@ -94,7 +94,8 @@ module nic_notifier
   logic [Places-1:0] listed_q;
   logic [$clog2(Places)-1:0] place;
   logic [IntervalOrder:0] left_q;
-  logic believed_q, from_port_q, is_news, unused_ready;
+  notification_t due_q;
+  logic believed_q, from_port_q, is_due_q, is_news, unused_ready;
 
   assign place = $clog2(Places)'(mark_q.channel) ^ {mark_q.kind == MarkedResponse, 4'd0};
   assign is_news = believed_q && mark_q.kind != Notified &&
@@ -116,7 +117,19 @@ module nic_notifier
 
     notice_o <= mark_q.kind == Notified ? believed_q : is_news && mark_q.kind == MarkedResponse;
     notice_channel_o <= mark_q.channel;
-    if (rst_i) {believed_q, left_q, listed_q, notice_o} <= '0;
+    is_due_q <= is_news && mark_q.kind == MarkedRequest;
+    due_q <= {from_port_q, mark_q.channel};
+    if (rst_i) {believed_q, left_q, listed_q, notice_o, is_due_q} <= '0;
+  end
+
+  // ---- Queue the notifications. The builder's ready comes late, so it clears just one register.
+  notification_t queued;
+  logic is_queued;
+
+  always_ff @(posedge clk_i) begin
+    valid_o <= valid_o ? !ready_i : is_queued;
+    if (!valid_o) notification_o <= queued;
+    if (rst_i) valid_o <= 1'b0;
   end
 
   nic_fifo #(
@@ -125,12 +138,12 @@ module nic_notifier
   ) u_notifications (
       .clk_i,
       .rst_i,
-      .valid_i(is_news && mark_q.kind == MarkedRequest),
+      .valid_i(is_due_q),
       .ready_o(unused_ready),
-      .item_i ({from_port_q, mark_q.channel}),
-      .valid_o,
-      .ready_i,
-      .item_o (notification_o)
+      .item_i (due_q),
+      .valid_o(is_queued),
+      .ready_i(!valid_o),
+      .item_o (queued)
   );
 
   always_comb begin
@@ -139,5 +152,6 @@ module nic_notifier
     events_o[CounterNotificationsReceived] = believed_q && mark_q.kind == Notified;
   end
 
-  assign idle_o = waits_q == '0 && !held_q && !believed_q && left_q == '0 && !notice_o && !valid_o;
+  assign idle_o = waits_q == '0 && !held_q && !believed_q && left_q == '0 && !notice_o &&
+      !is_queued && !valid_o;
 endmodule
