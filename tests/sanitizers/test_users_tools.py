@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import TRANSPORTS, oshrun, run, succeeded
+from harness import TRANSPORTS, needs_simulator, oshrun, run, succeeded
 
 USER = Path(__file__).parent / "programs/user.c"
 VALGRIND = ["valgrind", "--quiet", "--error-exitcode=9", "--leak-check=full"]
@@ -65,6 +65,14 @@ def test_a_sanitizer_reports_a_bug(program, sanitizer, bug, phrases):
 @needs("valgrind")
 def test_valgrind_passes_a_correct_program(program):
     check_clean(oshrun(2, *VALGRIND, program(USER)), 2)
+
+
+@needs("valgrind")
+@pytest.mark.parametrize("transport", [*TRANSPORTS, pytest.param("fpga", marks=needs_simulator)])
+def test_valgrind_passes_it_between_nodes(program, transport):
+    valgrind = [*VALGRIND, "--leak-check=no"]  # the network libraries keep some memory
+    result = oshrun(2, "--transport", transport, *valgrind, program(USER), timeout=300)
+    assert succeeded(result).stdout.count("is right") == 2
 
 
 @needs("valgrind")

@@ -58,6 +58,7 @@ struct strata_fpga_peer {
     uint32_t send_psn; /* ours; the peer expects it */
     uint32_t receive_psn;
     uint32_t flags; /* STRATA_NIC_CHANNEL_*, but not OPEN or LOOPBACK */
+    uint32_t zero;  /* in place of padding, which would be sent uninitialised */
 };
 
 #endif
