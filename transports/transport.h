@@ -115,6 +115,8 @@ struct strata_transport {
 
     void (*fence)(struct strata_channel *channel);
     void (*quiet)(struct strata_channel *channel);
+    /* Optional. Waits for the CPU's posted stores to card memory, as those two do, and no more. */
+    void (*await_stores)(struct strata_channel *channel);
     /* While set, the channel may trade latency for fewer messages. */
     void (*set_batching)(struct strata_channel *channel, bool batching);
 

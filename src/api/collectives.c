@@ -45,7 +45,7 @@ STRATA_INLINE void complete_and_sync(struct shmem_team *members)
 
 SHARED int synchronise(struct party party)
 {
-    RUN(strata_team_sync(members), STRATA_CALL_SYNC, );
+    RUN(strata_sync(members), STRATA_CALL_SYNC, );
 }
 
 SHARED int barrier(struct party party)

@@ -4,7 +4,15 @@
 #ifndef STRATA_COLLECTIVES_COLLECTIVES_H
 #define STRATA_COLLECTIVES_COLLECTIVES_H
 
+#include "core/context.h"
 #include "core/exchange.h"
+
+/* Shows the members this PE's stores, and completes none of its puts. */
+STRATA_INLINE void strata_sync(struct shmem_team *team)
+{
+    strata_await_posted_stores();
+    strata_team_sync(team);
+}
 
 enum strata_root_role { STRATA_ROOT_RECEIVES, STRATA_ROOT_ONLY_SENDS };
 void strata_broadcast(struct shmem_team *team, void *dest, const void *source, size_t size,

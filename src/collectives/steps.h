@@ -75,12 +75,11 @@ static inline bool strata_team_is_few(const struct shmem_team *team)
     return team->group.size <= 1 << STRATA_TREE_RADIX_BITS;
 }
 
-/* The CPU's stores to card memory are posted, and a barrier in host memory could pass them. */
 STRATA_INLINE void strata_await_card_stores(const struct strata_operands *operands)
 {
     const struct strata_region *source = operands->source.region;
     if (strata_unlikely(operands->dest.region->is_on_card || (source && source->is_on_card)))
-        strata_ctx_await_network(&strata_default_ctx);
+        strata_await_posted_stores();
 }
 
 /* Barriers after which the team, or its members on this node, see what this PE has stored. */

@@ -101,6 +101,14 @@ STRATA_INLINE void strata_ctx_await_network(const struct shmem_ctx *ctx)
     if (strata_job.network && ctx->channel) strata_job.network->quiet(ctx->channel);
 }
 
+/* The CPU's stores to card memory are posted, and a barrier in host memory could pass them. */
+STRATA_INLINE void strata_await_posted_stores(void)
+{
+    const struct strata_transport *network = strata_job.network;
+    if (network && network->await_stores && strata_default_ctx.channel)
+        network->await_stores(strata_default_ctx.channel);
+}
+
 /* Enough before a barrier, whose own atomic makes stores to this node visible. */
 STRATA_INLINE void strata_ctx_complete(const struct shmem_ctx *ctx)
 {

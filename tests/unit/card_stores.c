@@ -56,6 +56,8 @@ START_TEST(fence_and_quiet_wait_for_stores_once_card_memory_is_mapped)
     ck_assert_int_eq(waits, 1);
     strata_fpga_quiet(channel);
     ck_assert_int_eq(waits, 2);
+    strata_fpga_await_stores(channel);
+    ck_assert_int_eq(waits, 3);
 }
 END_TEST
 
@@ -81,7 +83,7 @@ static void start_job(void (*quiet)(struct strata_channel *channel))
 {
     static struct strata_transport network;
     static struct fpga_stream stream;
-    network.quiet = quiet;
+    network.quiet = network.await_stores = quiet;
     strata_job = (struct strata_job){
         .state = STRATA_RUNNING, .pe_count = 1, .node_count = 1, .network = &network};
     strata_default_ctx.group.size = 1;
@@ -147,6 +149,9 @@ START_TEST(collectives_wait_for_stores_to_operands_in_card_memory)
         strata_broadcast(&team, dest, source, SIZE, 0, STRATA_ROOT_RECEIVES);
         expect_awaited(both & 1);
     }
+    strata_sync(&team);
+    strata_sync(&team);
+    expect_awaited(3);
 }
 END_TEST
 

@@ -131,6 +131,7 @@ static struct strata_transport transport = {
     .put_signal = strata_fpga_put_signal,
     .fence = strata_fpga_fence,
     .quiet = strata_fpga_quiet,
+    .await_stores = strata_fpga_await_stores,
     .set_batching = strata_fpga_set_batching,
     .progress = progress,
     .offload = &strata_fpga_collectives,

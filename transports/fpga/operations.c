@@ -237,18 +237,18 @@ void strata_fpga_atomic(struct strata_channel *channel, const struct strata_targ
 
 /* Nothing sees the CPU's stores to card memory, so there may always be some on the bus. A later
  * store to host memory could pass them. */
-static void await_cpu_stores(const struct fpga_stream *stream)
+void strata_fpga_await_stores(struct strata_channel *channel)
 {
     struct strata_fpga_device *device = strata_fpga_card.device;
     if (__atomic_load_n(&strata_fpga_card.has_mapped_memory, __ATOMIC_RELAXED) &&
         device->ops->await_stores)
-        device->ops->await_stores(device, &stream->queue.granted);
+        device->ops->await_stores(device, &strata_fpga_stream_of(channel)->queue.granted);
 }
 
 void strata_fpga_quiet(struct strata_channel *channel)
 {
     struct fpga_stream *stream = fpga_enter(channel);
-    await_cpu_stores(stream);
+    strata_fpga_await_stores(channel);
     strata_fpga_ledger_drain(&stream->ledger);
     strata_fpga_stores_drain(&stream->stores);
     stream->twins.settled_era = strata_fpga_queue_begin_era(&stream->queue);
@@ -266,7 +266,7 @@ void strata_fpga_fence(struct strata_channel *channel)
         strata_fpga_quiet(channel);
         return;
     }
-    await_cpu_stores(stream);
+    strata_fpga_await_stores(channel);
     strata_fpga_queue_begin_era(&stream->queue);
 }
 

@@ -17,6 +17,7 @@ void strata_fpga_put_signal(struct strata_channel *channel, const struct strata_
                             const struct strata_atomic *signal, enum strata_completion completion);
 void strata_fpga_fence(struct strata_channel *channel);
 void strata_fpga_quiet(struct strata_channel *channel);
+void strata_fpga_await_stores(struct strata_channel *channel);
 void strata_fpga_set_batching(struct strata_channel *channel, bool batching);
 
 /* Reads a byte and throws it away, so that the card finds out whether the target's node answers.
