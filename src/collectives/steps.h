@@ -77,8 +77,8 @@ static inline bool strata_team_is_few(const struct shmem_team *team)
 
 STRATA_INLINE void strata_await_card_stores(const struct strata_operands *operands)
 {
-    const struct strata_region *source = operands->source.region;
-    if (strata_unlikely(operands->dest.region->is_on_card || (source && source->is_on_card)))
+    const struct strata_region *dest = operands->dest.region, *source = operands->source.region;
+    if (strata_unlikely((dest && dest->is_on_card) || (source && source->is_on_card)))
         strata_await_posted_stores();
 }
 

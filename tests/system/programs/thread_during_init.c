@@ -35,7 +35,9 @@ static void *start_setter(void *setter)
 int main(void)
 {
     /* PE 0 comes late, which keeps the other in shmem_init. */
-    bool waits = strcmp(getenv("PMIX_RANK"), "0") != 0;
+    const char *rank = getenv("PMIX_RANK");
+    if (!rank) return EXIT_FAILURE;
+    bool waits = strcmp(rank, "0") != 0;
     pthread_t starter, setter;
     if (waits)
         pthread_create(&starter, NULL, start_setter, &setter);
